@@ -21,7 +21,7 @@ from typing import IO, Any
 
 FINISHED, TIME_OUT, OUT_OF_MEMORY, FAILED = "finished", "time-out", "out of memory", "failed"
 _MEMORY_WORDS = re.compile(
-    r"out of memory|that a task has|--memory is|--max-results is|MemoryError"
+    r"out of memory|that a (task|thread) has|--memory is|--max-results is|MemoryError"
     r"|beyond physical memory|exceeding (physical )?memory limits|[Ee]xit code is 137"
 )
 _SECONDS_TO_TIDY = 45
