@@ -1,0 +1,9 @@
+import pytest
+from installing import ROOT, uv
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    uv("build", ROOT, "--out-dir", folder)  # by way of the source distribution
+    return next(folder.glob("*.whl"))
