@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
 
+_WORTH_GIVING_BACK = 64 << 20
 _DTYPES = {
     pa.from_numpy_dtype(name): np.dtype(name)
     for name in ("uint8", "int32", "uint32", "int64", "uint64", "float64")
@@ -28,6 +29,12 @@ class Lists(NamedTuple):
 def empty(length: int, dtype: DTypeLike) -> Array:
     """As `np.empty`, from Arrow's pool, which reuses pages where NumPy would ask for new ones."""
     return np.frombuffer(pa.allocate_buffer(length * np.dtype(dtype).itemsize), dtype)
+
+
+def give_back(freed: int) -> None:
+    """The pool would keep so many freed bytes for a while, and use them only for small arrays."""
+    if freed > _WORTH_GIVING_BACK:
+        pa.default_memory_pool().release_unused()
 
 
 def copy(array: Array) -> Array:

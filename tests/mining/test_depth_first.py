@@ -6,7 +6,7 @@ from oracle import as_dict, baskets, brute_force, by_pyfim, kinds, letters, name
 
 import apriori_kit as ak
 from apriori_kit.algorithms.depth_first import reducer, searcher
-from apriori_kit.kernels.search.projection import SPAN
+from apriori_kit.algorithms.depth_first.searcher import LEAST_SPAN
 
 spread = st.fixed_dictionaries(
     {
@@ -71,8 +71,8 @@ def test_equals_pyfim_in_each_form_of_projection(size, items, mean_length, disti
 
 def test_a_projection_that_ends_exactly_at_a_span():
     # The rows of x fill one span, and are followed by rows with nothing before x.
-    distinct = [[0, 1 + n % 2, 1000 + n, 9, 3] for n in range(SPAN // 2)]
-    data = [[0, 1 + n % 2, 8] for n in range(SPAN // 2)] + [[8, 9]] * 3 + distinct * 2
+    distinct = [[0, 1 + n % 2, 1000 + n, 9, 3] for n in range(LEAST_SPAN // 2)]
+    data = [[0, 1 + n % 2, 8] for n in range(LEAST_SPAN // 2)] + [[8, 9]] * 3 + distinct * 2
     assert as_dict(ak.itemsets(data, min_count=3, maps=1)) == by_pyfim(data, 3)
 
 

@@ -41,6 +41,7 @@ def build_index(
             monitor.pulse()
 
     parallel.each(copy_and_count, range(threads), threads=threads)
+    arrays.give_back(store.nbytes)  # the pieces
     starts = np.append(0, np.cumsum(cursors.sum(axis=0) * wanted)).astype(np.uint32)
     cursors[:] = np.where(wanted, starts[:-1] + np.cumsum(cursors, axis=0) - cursors, NO_CODE)
     occurrences = arrays.empty(int(starts[-1]) + PREFETCH_ROWS, np.uint32)

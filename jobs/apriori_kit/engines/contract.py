@@ -62,6 +62,7 @@ class Job:
     reducers: int = 1
     side: Side = field(default_factory=dict)
     maps_to_answer: bool = False  # so its output, like a reducer's, need not stay in memory
+    is_last_reader: bool = False  # of its input, which the engine may free as it is read
 
 
 @dataclass(frozen=True)

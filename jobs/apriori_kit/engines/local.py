@@ -42,7 +42,9 @@ class LocalEngine:
 
         def run_map(part: int) -> dict[int, list[Held]]:
             sent = defaultdict(list)
-            for reducer, batch in map_task(job, part, self.stream([over[part]], job.reads)):
+            inputs = _drained(over[part] if job.is_last_reader else over[part][:])
+            batches = (held.load() for held in inputs if held.name == job.reads)
+            for reducer, batch in map_task(job, part, batches):
                 sent[reducer].append(mapped.hold(batch))
             return sent
 
@@ -50,10 +52,7 @@ class LocalEngine:
             return list(map(reduced.hold, reduce_task(job, part, received(part))))
 
         def received(part: int) -> Iterator[Batch]:
-            for sent in shuffle:
-                waiting = sent.pop(part)[::-1]
-                while waiting:  # let go of each batch, so that the reducer can free it
-                    yield waiting.pop().load()
+            return (held.load() for sent in shuffle for held in _drained(sent.pop(part)))
 
         shuffle = parallel.each(run_map, range(len(over)), threads=threads)
         if not job.reduce:
@@ -71,3 +70,10 @@ class LocalEngine:
 
     def close(self) -> None:
         pass
+
+
+def _drained(waiting: list[Held]) -> Iterator[Held]:
+    """Lets go of each batch, so that the task that takes it can free it."""
+    waiting.reverse()
+    while waiting:
+        yield waiting.pop()

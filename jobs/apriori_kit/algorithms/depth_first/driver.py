@@ -40,7 +40,7 @@ def depth_first(run: Run) -> Answer:
     run.count_loading_as_a_job()
     if settings.top:
         run.min_count = top.lowest_possible(run.blocks.dictionary.counts, settings)
-    searched = search_job(run)
+    searched = search_job(run, is_last=True)
     found: Iterable[Families] = map(
         Families.from_batch, run.engine.stream(searched.dataset, FAMILIES)
     )
@@ -60,7 +60,8 @@ def depth_first(run: Run) -> Answer:
     return Answer(searched.values, [found], searched.within_budget(settings).by_length)
 
 
-def search_job(run: Run) -> Searched:
+def search_job(run: Run, *, is_last: bool = False) -> Searched:
+    """If `is_last`, the baskets are freed as they are read."""
     settings, dictionary = run.settings, run.blocks.dictionary
     first = dictionary.first_with(run.min_count)
     values, labels = dictionary.labels_from(first)
@@ -81,6 +82,7 @@ def search_job(run: Run) -> Searched:
         reduce=partial(search_group, task),
         reducers=groups,
         side=run.blocks.side(recode) | side,
+        is_last_reader=is_last,
     )
     dataset, fetched = run.runner.run(job, run.blocks.dataset, fetch=[SIZE, TOO_LOW])
     by_length = arrays.add(*(batch["by_length"] for batch in fetched[SIZE]))

@@ -18,6 +18,7 @@ from apriori_kit.kernels.store import Index
 from apriori_kit.results.families import Families
 from apriori_kit.sizes import format_size
 
+LEAST_SPAN = 1 << 17
 _FIRST_ROOM = 1 << 18
 _FAMILIES_AT_ONCE, _ITEMS_AT_ONCE = 1 << 15, 1 << 18
 _FEWEST_AT_ONCE = 64
@@ -37,7 +38,7 @@ class Searcher:
     ) -> None:
         self._index, self._memory, self._best = index, memory, best
         self._stack = _stack(counts, labels, baskets)
-        self._scratch = _scratch(len(counts))
+        self._scratch = _scratch(len(counts), _span(len(index.store), memory))
         families = (
             min(max(best.top, _FEWEST_AT_ONCE), _FAMILIES_AT_ONCE) if best else _FAMILIES_AT_ONCE
         )
@@ -110,10 +111,15 @@ def _stack(counts: Array, labels: Array, baskets: int) -> Stack:
     return Stack(np.zeros(4, np.int64), frames, heap, words, _codes(items), _codes(items))
 
 
-def _scratch(items: int) -> Scratch:
-    gathered = SPAN + items + 2 * LANES
+def _span(codes: int, memory: int) -> int:
+    """It grows with the store, as the children do, while it takes a tenth of the memory at most."""
+    return max(LEAST_SPAN, min(codes // 64, memory // 200))
+
+
+def _scratch(items: int, span: int) -> Scratch:
+    gathered = span + items + 2 * LANES
     scratch = Scratch(
-        sizes=np.zeros(3, np.int64),
+        sizes=np.zeros(4, np.int64),
         tallies=np.zeros(items + LANES, np.uint32),
         recode=np.full(items, NO_CODE, np.uint32),
         signs=np.zeros(items, np.uint64),
@@ -127,4 +133,5 @@ def _scratch(items: int) -> Scratch:
         places=_codes(1 << MERGE_BITS),
     )
     scratch.sums[0] = scratch.ends[0] = 0
+    scratch.sizes[SPAN] = span
     return scratch

@@ -25,12 +25,12 @@ from apriori_kit.kernels.machine import (
 from apriori_kit.kernels.search.space import key, lacking_at, slot_at
 from apriori_kit.kernels.store import HEADER, PREFETCH_ROWS, same_codes
 
-SPAN = 1 << 17  # items gathered at a time
 MERGE_BITS = 19
 _ALL_LANES = (1 << LANES) - 1
 
-# The fields of `sizes`: what is gathered now, and the whole child's items.
-ROWS, ENTRIES, ALL_ENTRIES = range(3)
+# The fields of `sizes`: what is gathered now, the whole child's items, and how many items are
+# gathered at a time. A child with more is gathered twice.
+ROWS, ENTRIES, ALL_ENTRIES, SPAN = range(4)
 
 
 class Scratch(NamedTuple):
@@ -161,10 +161,10 @@ def project(
 
 @helper
 def _gather(source: Source, begin: int, scratch: Scratch) -> int:
-    """Copies rows from occurrence `begin` on, until SPAN is full. Returns the next occurrence."""
+    """Copies rows from occurrence `begin` on, until the span is full. Returns the next occurrence."""
     store, occurrences = source.store, source.occurrences
-    rows = entries = 0
-    while begin < source.end and entries < SPAN:
+    rows, entries, span = 0, 0, scratch.sizes[SPAN]
+    while begin < source.end and entries < span:
         ahead = occurrences[begin + PREFETCH_ROWS]
         prefetch(store, ahead)
         prefetch(store, ahead + LANES + 1)
