@@ -1,11 +1,14 @@
 """Runs generators on threads, and hands on what they yield in a fixed order."""
 
-import contextvars
+import functools
 import itertools
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent import futures
+from contextvars import copy_context
 from typing import Generic, TypeVar
 
 from apriori_kit import monitor
@@ -35,19 +38,14 @@ def stream(
             yield from work(task)
         return
     pipeline = _Pipeline(work, tasks, room=ahead * threads)
-    pool = [
-        threading.Thread(target=contextvars.copy_context().run, args=(pipeline.produce,))
-        for _ in range(threads)
-    ]
+    producers = []
     try:
-        for thread in pool:
-            thread.start()
+        for _ in range(threads):
+            producers.append(_pool(os.getpid()).submit(copy_context().run, pipeline.produce))
         yield from pipeline.consume()
     finally:
         pipeline.stop()
-        for thread in pool:
-            if thread.ident is not None:
-                thread.join()
+        futures.wait(producers)
 
 
 def stream_batched(
@@ -62,6 +60,12 @@ def stream_batched(
 def each(work: Callable[[A], T], tasks: Sequence[A], *, threads: int) -> list[T]:
     """`[work(task) for task in tasks]`, on threads."""
     return list(stream(lambda task: [work(task)], tasks, threads=threads, ahead=len(tasks)))
+
+
+@functools.cache
+def _pool(process: int) -> futures.ThreadPoolExecutor:
+    """A new thread would start with cold memory. Streams nest, so none may wait for a thread."""
+    return futures.ThreadPoolExecutor(sys.maxsize, "apriori-kit")
 
 
 class _StoppedError(Exception):

@@ -31,6 +31,19 @@ def test_equals_brute_force_over_random_blocks(algorithm, data, count, lines, re
     assert as_dict(found) == brute_force(data, **asked)
 
 
+@pytest.mark.parametrize("algorithm", ["cpa", "dpc"])
+def test_small_data_takes_every_thread_once_a_level_is_large(monkeypatch, tmp_path, algorithm):
+    data = [[str(item) for item in range(n % 3, 8)] for n in range(9000)]
+    file = tmp_path / "baskets.dat"
+    file.write_text("".join(" ".join(basket) + "\n" for basket in data))
+    asked = {"min_count": 4000, "threads": 3}
+    narrow = ak.itemsets(file, algorithm=algorithm, **asked)
+    monkeypatch.setattr("apriori_kit.algorithms.run._LARGE_LEVEL", 20)
+    widened = ak.itemsets(file, algorithm=algorithm, **asked)
+    assert (narrow.record["blocks"], widened.record["blocks"]) == (1, 3)
+    assert as_dict(narrow) == as_dict(widened) == as_dict(ak.itemsets(file, **asked))
+
+
 @pytest.mark.parametrize("counter", COUNTERS)
 @seeded(40)
 @given(

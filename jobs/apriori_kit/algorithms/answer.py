@@ -26,6 +26,7 @@ _LEVEL_WISE: dict[str, own.Driver] = {
         *(mr_apriori, imr_apriori, yafim, r_apriori),
     )
 }
+_A_JOB_A_LEVEL = (cpa, dpc, spc, fpc, yafim, r_apriori)
 
 _MEMORY_AN_ENTRY = 24  # bytes that a basket or one of its items takes while a block is counted
 
@@ -40,6 +41,12 @@ def algorithm_for(settings: Settings) -> Callable[[Run], Answer]:
         return depth_first(run) if driver is None else _level_by_level(driver, run)
 
     return find_answer
+
+
+def has_short_jobs(settings: Settings) -> bool:
+    """On a small input, threads would spend longer taking turns at such jobs than counting."""
+    is_local, is_quick = settings.engine in (None, "local"), settings.counter_used == "auto"
+    return is_local and is_quick and _LEVEL_WISE.get(settings.algorithm) in _A_JOB_A_LEVEL
 
 
 def _level_by_level(driver: own.Driver, run: Run) -> Answer:

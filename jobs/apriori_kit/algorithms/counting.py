@@ -37,6 +37,7 @@ class Counted:
 
 
 def count_job(run: Run, name: str, count: Count, given: Level) -> Counted:
+    run.widen_for(len(given))
     job = Job(
         name,
         reads=BASKETS,

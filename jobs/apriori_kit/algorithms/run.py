@@ -15,6 +15,8 @@ from apriori_kit.engines.runner import JobRecord, Runner
 from apriori_kit.errors import InputError
 from apriori_kit.settings import COUNTERS, MOST_TASKS, NO_LIMIT, Settings
 
+_LARGE_LEVEL = 1 << 19
+
 
 @dataclass
 class Run:
@@ -22,6 +24,7 @@ class Run:
     blocks: Blocks
     min_count: int
     settings: Settings
+    is_narrow: bool = False  # whether small data has fewer tasks than the engine could run
 
     def __post_init__(self) -> None:
         self.loading = self.runner.jobs[:]
@@ -37,7 +40,8 @@ class Run:
 
     @property
     def reducers(self) -> int:
-        return self.settings.reduces or self.capacity.reduces
+        most = len(self.blocks.sizes) if self.is_narrow else MOST_TASKS
+        return self.settings.reduces or min(self.capacity.reduces, most)
 
     @property
     def last_job(self) -> JobRecord:
@@ -64,6 +68,13 @@ class Run:
         output, fetched = self.runner.run(job, self.blocks.dataset, fetch=fetch)
         self.engine.drop(output)
         return fetched
+
+    def widen_for(self, itemsets: int) -> None:
+        """Small data is worth all the threads too, once a level is large."""
+        if self.is_narrow and itemsets >= _LARGE_LEVEL:
+            self.is_narrow = False
+            if len(self.blocks.sizes) < self.capacity.maps:
+                self.balance(self.capacity.maps)
 
     def balance(self, blocks: int) -> None:
         """Deals the baskets into blocks whose sizes differ by at most one."""

@@ -21,6 +21,7 @@ from apriori_kit.settings import MOST_TASKS, Settings
 
 MOST_BASKETS = 2**31 - 1
 _SMALLEST_BLOCK = 1 << 16  # bytes; a task for less costs more than it saves
+_SMALLEST_FOR_MANY_JOBS = 1 << 23
 _MEMORY_A_BYTE = 12  # what a block may take while it is counted, for each byte of its input
 
 
@@ -57,8 +58,11 @@ def is_spark_frame(data: Any) -> bool:
     return type(data).__module__.startswith("pyspark.") and hasattr(data, "sparkSession")
 
 
-def load(source: Source, runner: Runner, settings: Settings) -> Blocks:
-    dataset, fetched = _run_job(source, runner, settings)
+def load(
+    source: Source, runner: Runner, settings: Settings, *, for_many_jobs: bool = False
+) -> Blocks:
+    smallest = _SMALLEST_FOR_MANY_JOBS if for_many_jobs else _SMALLEST_BLOCK
+    dataset, fetched = _run_job(source, runner, settings, smallest)
     summaries = [batch["summary"][0].tolist() for batch in fetched[BLOCK]]
     sizes = {part: baskets for part, baskets, _, _ in summaries}
     if not 0 < sum(sizes.values()) <= MOST_BASKETS:
@@ -79,12 +83,12 @@ def load(source: Source, runner: Runner, settings: Settings) -> Blocks:
 
 
 def _run_job(
-    source: Source, runner: Runner, settings: Settings
+    source: Source, runner: Runner, settings: Settings, smallest: int
 ) -> tuple[Any, dict[str, list[Batch]]]:
     capacity = runner.engine.capacity
 
     def blocking(size: int | None) -> int:
-        useful = capacity.maps if size is None else min(capacity.maps, -(-size // _SMALLEST_BLOCK))
+        useful = capacity.maps if size is None else min(capacity.maps, -(-size // smallest))
         needed = -(-(size or 0) * _MEMORY_A_BYTE // capacity.task_memory)
         return settings.maps or min(max(useful, needed, 1), MOST_TASKS)
 

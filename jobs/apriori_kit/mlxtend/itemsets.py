@@ -59,7 +59,8 @@ def _mine(df: pd.DataFrame, use_colnames: bool, **settings: Any) -> pd.DataFrame
     sets: list[frozenset[Any]] = []
     supports = [np.zeros(0)]
     if df.size:
-        by_position = df.set_axis(range(df.shape[1]), axis="columns")
+        by_position = df.copy(deep=False)  # `set_axis` would copy every cell
+        by_position.columns = range(df.shape[1])
         try:
             catalogue = apriori_kit.itemsets(by_position, layout="one-hot", **settings).catalogue
         except InputError:
