@@ -3,18 +3,18 @@
 import functools
 import itertools
 import os
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent import futures
 from contextvars import copy_context
+from queue import SimpleQueue
 from typing import Generic, TypeVar
 
 from apriori_kit import monitor
 
 A = TypeVar("A")
 T = TypeVar("T")
+_Inbox = SimpleQueue[tuple[Callable[[], None], threading.Event]]
 
 _TASKS_AT_ONCE = 24  # for each thread
 
@@ -41,11 +41,12 @@ def stream(
     producers = []
     try:
         for _ in range(threads):
-            producers.append(_pool(os.getpid()).submit(copy_context().run, pipeline.produce))
+            producers.append(_pool(os.getpid()).start(pipeline.produce))
         yield from pipeline.consume()
     finally:
         pipeline.stop()
-        futures.wait(producers)
+        for ended in producers:
+            ended.wait()
 
 
 def stream_batched(
@@ -62,10 +63,39 @@ def each(work: Callable[[A], T], tasks: Sequence[A], *, threads: int) -> list[T]
     return list(stream(lambda task: [work(task)], tasks, threads=threads, ahead=len(tasks)))
 
 
+class _Pool:
+    """Keeps threads, since a new one starts with cold memory. Streams nest, so it has no limit.
+
+    The standard library's pool refuses work once the main thread has returned.
+    """
+
+    def __init__(self) -> None:
+        self._idle: list[_Inbox] = []
+
+    def start(self, work: Callable[[], None]) -> threading.Event:
+        """The event is set when the work has ended."""
+        try:
+            inbox = self._idle.pop()
+        except IndexError:
+            inbox = SimpleQueue()
+            threading.Thread(target=self._serve, args=(inbox,), daemon=True).start()
+        ended = threading.Event()
+        inbox.put((functools.partial(copy_context().run, work), ended))
+        return ended
+
+    def _serve(self, inbox: _Inbox) -> None:
+        while True:
+            work, ended = inbox.get()
+            work()
+            del work  # with all that it holds
+            self._idle.append(inbox)
+            ended.set()
+
+
 @functools.cache
-def _pool(process: int) -> futures.ThreadPoolExecutor:
-    """A new thread would start with cold memory. Streams nest, so none may wait for a thread."""
-    return futures.ThreadPoolExecutor(sys.maxsize, "apriori-kit")
+def _pool(process: int) -> _Pool:
+    """Threads do not survive a fork."""
+    return _Pool()
 
 
 class _StoppedError(Exception):

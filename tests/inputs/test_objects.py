@@ -183,3 +183,10 @@ def test_a_task_that_would_outgrow_its_memory_says_so():
 )
 def test_what_is_refused(data, flags, cause):
     assert cause in refusal(data, **flags)
+
+
+def test_periods_and_bins_are_items_as_pandas_prints_them():
+    months = pd.PeriodIndex(["2020-01", "2020-02", None], freq="M")
+    frame = pd.DataFrame({"month": months, "age": pd.cut([1, 5, 9], [0, 5, 10])})
+    expected = [["month=2020-01", "age=(0, 5]"], ["month=2020-02", "age=(0, 5]"], ["age=(5, 10]"]]
+    assert mined(frame, layout="attributes") == counted(expected)

@@ -121,7 +121,9 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.jsonl", '["a"]\n', {"separator": ";"}, "Leave out --separator"),
         ("a.jsonl", '["a"]\n["b"\n', {}, "as JSON Lines"),
         ("a.jsonl", '["a"]\n[1]\n', {}, "as JSON Lines"),
-        ("a.json", '[{"a": 1}]', {}, "must be text or a number"),
+        ("a.json", '[{"a": 1}]', {}, "is one JSON array"),
+        ("a.json", '[\n  ["a"],\n  ["b"]\n]', {}, "is one JSON array"),
+        ("a.jsonl", '{"items": [{"a": 1}]}', {}, "must be text or a number"),
         ("a.parquet", "a,b\n", {}, "Cannot read"),
         ("a.xlsx", "a,b\n", {}, "as a workbook"),
         ("a.dat", gzip.compress(b"1 2\n"), {}, "ends in .gz"),
@@ -164,6 +166,7 @@ def test_one_enormous_line_is_refused(tmp_path, flags):
         ("1,a b\n2,a\xa0b\n", r"such as 'a b' and 'a\xa0b'"),
         ("1,caf\xe9\n2,cafe\u0301\n", "counted apart"),
         ("1,a\nTotal,\n", "empty baskets: 1"),
+        ('1,"tea, milk"\n2,jam\n', "no key with two items"),
     ],
 )
 def test_what_is_read_as_written_with_a_warning(tmp_path, caplog, rows, doubt):

@@ -175,6 +175,8 @@ class TestUsersCases:
         ranked = [(r.item, r.confidence, r.antecedent) for r in rules.recommend(["a", "b", "new"])]
         assert ranked == [("c", 1.0, ["b"]), ("d", 0.4, ["a"])]
         assert [r.item for r in rules.recommend(["a", "b"], top=1)] == ["c"]
+        with pytest.raises(ak.InputError, match="cannot be negative"):
+            rules.recommend(["a"], top=-1)
         assert rules.recommend([]) == rules_of("a b", 1, min_confidence=1).recommend("a") == []
 
 

@@ -5,6 +5,7 @@ import logging
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from apriori_kit.arrays import Array
 from apriori_kit.baskets import cells
 
 log = logging.getLogger(__name__)
@@ -29,8 +30,15 @@ def warn_of_lookalikes(name: str, items: pa.Array) -> None:
     )
 
 
-def warn_of_bare_keys(name: str, baskets: int) -> None:
-    if baskets:
+def warn_of_keys(name: str, by_length: Array) -> None:
+    """`by_length` counts the baskets of a long table."""
+    if by_length.sum() > 1 and not by_length[2:].any():
+        log.warning(
+            "%s has no key with two items. Check --basket. A cell that lists several items is "
+            "read as one, so give each a row of its own.",
+            name,
+        )
+    if baskets := int(by_length[0]):
         log.warning(
             "%s has keys with no item, as a row of totals would. They count as empty baskets: %s.",
             *(name, f"{baskets:,}"),

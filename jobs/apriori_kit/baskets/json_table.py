@@ -17,6 +17,7 @@ from apriori_kit.settings import Settings
 
 _LIST_COLUMN = "items"
 _SAMPLE_FILES = 4
+_WHOLE_ARRAY = re.compile(rb"\s*\[\s*[\[{]")
 
 
 class JsonTable(FileTable):
@@ -26,6 +27,8 @@ class JsonTable(FileTable):
         heads = [read_head(file) for file in files]
         starts = [len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8) for head in heads]
         self._is_lists = heads[0][starts[0] :].lstrip().startswith(b"[")
+        if _WHOLE_ARRAY.match(heads[0], starts[0]):
+            raise InputError(f"{name} is one JSON array. Save it as JSON Lines: an element a line.")
         files = [
             replace(file, format=TextFormat(header_bytes=start))
             for file, start in zip(files, starts, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from apriori_kit.arrays import Array
-from apriori_kit.baskets import matrices
+from apriori_kit.baskets import cells, matrices
 from apriori_kit.baskets.sample import SAMPLE_ROWS
 from apriori_kit.baskets.table import (
     ROWS,
@@ -155,6 +155,9 @@ def from_python(column: Any) -> pa.Array | pa.ChunkedArray:
         return _from_mixed(column)
     if values.null_count == len(values):
         return pa.nulls(len(values))
+    # Arrow would keep only the numbers behind pandas' periods and intervals.
+    if getattr(cells.value_type(values.type), "extension_name", "").startswith("pandas."):
+        return pa.array(column.astype("string"))
     if pa.types.is_floating(values.type) and values.null_count:
         with suppress(pa.ArrowInvalid):
             return values.cast(pa.int64())  # a missing cell made floats of these integers

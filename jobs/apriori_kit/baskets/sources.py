@@ -78,7 +78,7 @@ def load(
     by_length = arrays.add(*(batch["baskets"] for batch in fetched[LENGTHS]))
     doubts.warn_of_lookalikes(source.name, merged.values)
     if source.has_keys:
-        doubts.warn_of_bare_keys(source.name, int(by_length[0]))
+        doubts.warn_of_keys(source.name, by_length)
     return Blocks(dataset, merged, sizes, by_length, largest, recodes, spans)
 
 

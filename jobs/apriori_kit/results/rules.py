@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
 
+from apriori_kit.errors import InputError
 from apriori_kit.results.recommender import Recommendation, Recommender
 from apriori_kit.results.result import Result
 from apriori_kit.results.rule_rows import RuleRows
@@ -49,6 +50,8 @@ class Rules(Result):
     def recommend(self, cart: Any, top: int | None = None) -> list[Recommendation]:
         """The items that the cart lacks, by falling confidence, each with its best rule."""
         self._require_kept()
+        if top is not None and top < 0:
+            raise InputError(f"top is {top}, and cannot be negative.")
         return self._recommender.recommend(cart)[:top]
 
     def _map(self, finish: Callable[[Columns], T], ahead: int) -> Iterator[T]:

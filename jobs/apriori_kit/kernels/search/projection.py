@@ -161,7 +161,7 @@ def project(
 
 @helper
 def _gather(source: Source, begin: int, scratch: Scratch) -> int:
-    """Copies rows from occurrence `begin` on, until the span is full. Returns the next occurrence."""
+    """Copies a span of rows from occurrence `begin` on. Returns the next occurrence."""
     store, occurrences = source.store, source.occurrences
     rows, entries, span = 0, 0, scratch.sizes[SPAN]
     while begin < source.end and entries < span:
