@@ -86,6 +86,13 @@ def test_yarn_counts_physical_memory_and_keeps_a_floor_of_free_disk(cluster):
     assert yarn[f"{disks}.min-free-space-per-disk-mb"] == "512"
 
 
+def test_the_heartbeat_check_knows_a_real_nodemanager(cluster):
+    worker = cluster.host(WORKERS[0])
+    seen = worker.file("/opt/apriori/run/heartbeat")
+    pid = wait_for(lambda: seen.exists and seen.content_string.split())[0]
+    assert "NodeManager" in worker.file(f"/proc/{pid}/cmdline").content_string
+
+
 def test_status_shows_daemons_and_capacity(cluster):
     status = cluster.status()
     assert (status["healthy"], list(status["nodes"])) == (True, list(DAEMONS))

@@ -2,6 +2,7 @@
 
 import logging
 import posixpath
+import re
 import shlex
 import sys
 import tempfile
@@ -73,7 +74,7 @@ class HadoopEngine:
             Path(staging, "parts").write_text("".join(f"{part}\n" for part in range(over.parts)))
             runner = self._runner(job, Path(staging), output)
             try:
-                with _explaining_failure(job):
+                with _explaining_failure(job, runner):
                     runner.run()
             finally:
                 if self._on_yarn and runner.application:
@@ -127,8 +128,8 @@ class HadoopEngine:
 
 
 @contextmanager
-def _explaining_failure(job: Job) -> Iterator[None]:
-    """mrjob finds the likeliest cause in the task logs, but only logs it."""
+def _explaining_failure(job: Job, runner: object) -> Iterator[None]:
+    """mrjob finds the likeliest cause, but only logs it."""
     causes: list[str] = []
 
     class Collector(logging.Handler):
@@ -140,6 +141,9 @@ def _explaining_failure(job: Job) -> Iterator[None]:
     try:
         yield
     except StepFailedException as error:
-        raise RunError("\n".join([f"Job {job.name} failed.", *(causes or [str(error)])])) from error
+        cause = re.sub(r"\n\tat .*", "", "\n".join(causes) or str(error))  # without Java's stack
+        if isinstance(runner, YarnRunner) and "subprocess failed" in cause:
+            cause = runner.task_error() or cause
+        raise RunError(f"Job {job.name} failed.\n{cause}") from error
     finally:
         logger.removeHandler(collector)

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,9 @@ from mrjob.hadoop import HadoopJobRunner
 from mrjob.logs.step import _interpret_hadoop_jar_command_stderr
 
 from apriori_kit import hdfs
+
+_TRACEBACK = re.compile(r"^Traceback \(most recent call last\):\n(?: .*\n)+(.*)", re.MULTILINE)
+_SECONDS_FOR_LOGS = 30
 
 
 class WebHdfsFilesystem(HadoopFilesystem):  # type: ignore[misc]
@@ -54,6 +58,19 @@ class YarnRunner(HadoopJobRunner):  # type: ignore[misc]
         filesystem.add_fs("local", LocalFilesystem())
         return filesystem
 
+    def task_error(self) -> str | None:
+        """The end of the last Python traceback in the tasks' logs, once YARN has gathered them.
+
+        mrjob looks for them only on this machine's disk.
+        """
+        deadline = time.monotonic() + _SECONDS_FOR_LOGS
+        while time.monotonic() < deadline:
+            logs = self._yarn("logs", "-applicationId", str(self.application))
+            if errors := _TRACEBACK.findall(logs):
+                return str(errors[-1])
+            time.sleep(1)
+        return None
+
     def _run_hadoop(self, hadoop_args: list[str], env: Any, record_callback: Any) -> Any:
         """Notes the application's name, and kills it if we are interrupted while it runs."""
 
@@ -72,7 +89,14 @@ class YarnRunner(HadoopJobRunner):  # type: ignore[misc]
             except BaseException:
                 client.kill()
                 if self.application:
-                    job = self.application.replace("application", "job")
-                    command = [*self.get_hadoop_bin(), "job", "-kill", job]
-                    subprocess.run(command, capture_output=True, timeout=60, check=False)
+                    self._yarn("application", "-kill", self.application)
                 raise
+
+    def _yarn(self, *arguments: str) -> str:
+        """What it printed. Its own failure must not hide the one that is being handled."""
+        command = [str(Path(self.get_hadoop_bin()[0]).with_name("yarn")), *arguments]
+        try:
+            done = subprocess.run(command, capture_output=True, timeout=60)
+        except (OSError, subprocess.TimeoutExpired):
+            return ""
+        return done.stdout.decode(errors="replace")

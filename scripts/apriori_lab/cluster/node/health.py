@@ -1,6 +1,7 @@
 """health.py SECONDS: on the master, wait so long for health, and print a report as JSON."""
 
 import getpass
+import itertools
 import json
 import socket
 import sys
@@ -29,6 +30,18 @@ def listens(host: str, daemon: str) -> bool:
     return True
 
 
+def is_current(manager: Any) -> bool:
+    """Whether YARN's entry for a NodeManager comes from the process that runs there now."""
+    host, port = manager["nodeHostName"], cluster()["ports"]["nodemanager_web"]
+    if manager["healthReport"] == "Healthy" or not listens(host, "nodemanager"):
+        return False  # that word stands in until the first heartbeat
+    try:
+        answer = request("GET", f"http://{host}:{port}/jmx?get=java.lang:type=Runtime::StartTime")
+        return bool(manager["lastHealthUpdate"] > json.loads(answer)["beans"][0]["StartTime"])
+    except FAILURES:
+        return False
+
+
 def round_trip() -> None:
     token, user = uuid.uuid4().hex, getpass.getuser()
     url = f"{address('namenode')}/webhdfs/v1/user/{user}/.health-{token}?user.name={user}&op="
@@ -45,7 +58,7 @@ def describe_worker(name: str, datanode: Any, manager: Any) -> dict[str, Any]:
     return {
         "daemons": {
             "datanode": bool(datanode) and listens(name, "datanode"),
-            "nodemanager": manager.get("state") == "RUNNING" and listens(name, "nodemanager"),
+            "nodemanager": manager.get("state") == "RUNNING",
         },
         "yarn_used_mib": used,
         "yarn_capacity_mib": used + manager.get("availMemoryMB", 0),
@@ -62,15 +75,14 @@ def check_health() -> dict[str, Any]:
         ask_yarn("node", "states=RUNNING,UNHEALTHY"),
     )
     datanodes = hdfs.get("LiveNodes", {})
-    # A worker whose port has changed is listed twice for a while.
-    port = f":{cluster()['ports']['nodemanager']}"
-    managers = {node["nodeHostName"]: node for node in yarn or [] if node["id"].endswith(port)}
     master = {
         "namenode": bool(hdfs),
         "resourcemanager": yarn is not None,
         "historyserver": ask("historyserver", "ws/v1/history/info") is not None,
     }
     with ThreadPoolExecutor(32) as pool:
+        current = itertools.compress(yarn or [], pool.map(is_current, yarn or []))
+        managers = {node["nodeHostName"]: node for node in current}
         described = pool.map(
             lambda name: describe_worker(name, datanodes.get(name, {}), managers.get(name, {})),
             workers,

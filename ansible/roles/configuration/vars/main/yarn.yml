@@ -36,6 +36,9 @@ configuration_yarn:
   yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage: 100
   yarn.nodemanager.disk-health-checker.min-free-space-per-disk-mb: "{{ cluster.free_disk // 4 }}"
   yarn.nodemanager.disk-health-checker.interval-ms: 15000
+  yarn.nodemanager.health-checker.script.path: "{{ prefix }}/conf/check-heartbeat"
+  yarn.nodemanager.health-checker.script.opts: "{{ prefix }}/run/heartbeat"
+  yarn.nodemanager.health-checker.interval-ms: 5000
   yarn.log-aggregation-enable: true
   yarn.log-aggregation.retain-seconds: 604800
   yarn.log.server.url: http://{{ master_address }}:{{ ports.historyserver_web }}/jobhistory/logs
