@@ -22,6 +22,7 @@ class CallbackModule(CallbackBase):
         super().__init__()
         self._start = time.monotonic()
         self._last = ""
+        self._changed: dict[str, None] = {}
 
     def _say(self, text: str) -> None:
         if text != self._last:
@@ -34,6 +35,8 @@ class CallbackModule(CallbackBase):
             self._say(task.name)
 
     def v2_runner_on_ok(self, result: Any) -> None:
+        if result.is_changed():
+            self._changed[result.task.name] = None
         if result.task.when:
             self._say(result.task.name)
 
@@ -50,8 +53,9 @@ class CallbackModule(CallbackBase):
             self._display.display(f"Cannot reach {result.host.name}: {_cause(result)}", stderr=True)
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
-        if not any([*stats.changed.values(), *stats.failures.values(), *stats.dark.values()]):
-            self._say("Nothing was changed")
+        if not any([*stats.failures.values(), *stats.dark.values()]):
+            changes = "; ".join(self._changed)
+            self._say(f"Changed by: {changes}" if changes else "Nothing was changed")
 
 
 def _cause(result: Any) -> str:
