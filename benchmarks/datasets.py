@@ -1,6 +1,5 @@
 """Where the data is: public files in a folder, and synthetic ones made once in the user's cache."""
 
-import hashlib
 import inspect
 import os
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import platformdirs
 
 from apriori_kit import synthetic
 from apriori_kit.kernels import synthetic as synthetic_kernels
+from apriori_lab.places import fingerprint
 from benchmarks import survey
 
 
@@ -49,8 +49,8 @@ class Synthetic:
 @cache
 def _cache_folder() -> Path:
     """Named by the code that makes the sets, so that none is stale."""
-    sources = (Path(inspect.getfile(module)) for module in (synthetic, synthetic_kernels, survey))
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    sources = map(inspect.getsource, (synthetic_kernels, survey))
+    digest = fingerprint(Path(synthetic.__file__).parent, *sources)
     folder = platformdirs.user_cache_path("apriori-kit") / f"benchmarks-{digest[:8]}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -7,8 +7,9 @@ from apriori_kit.algorithms.depth_first import search_job
 from apriori_kit.algorithms.run import Run
 from apriori_kit.mining.itemsets import started
 from apriori_kit.results.size import format_count
-from apriori_kit.settings import DEFAULT_MAX_RESULTS, Settings, parse_support
+from apriori_kit.settings import DEFAULT_MAX_RESULTS, Settings
 from apriori_kit.sizes import format_size, machine_memory
+from apriori_kit.thresholds import parse_support
 
 _COUNTED_EXACTLY = 20_000_000  # itemsets
 _STEP = 1.25  # between the thresholds that a larger answer is extrapolated from

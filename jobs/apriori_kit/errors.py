@@ -20,8 +20,21 @@ class RunError(AprioriError, RuntimeError):
 
 
 class BudgetError(RunError):
-    """A run that would pass its limit on memory or on results."""
+    """A run that would pass its limit on memory or on results.
+
+    An interface that lacks the command's flags keeps the `cause`, and gives ways out of its own.
+    """
+
+    def __init__(self, cause: str, ways_out: str) -> None:
+        super().__init__(cause, ways_out)
+        self.cause, self.ways_out = cause, ways_out
+
+    def __str__(self) -> str:
+        return f"{self.cause}.\n{self.ways_out}."
 
 
 class AnswerTooLargeError(BudgetError):
-    """Its message starts "The answer has", with the size, and ends with a line of ways out."""
+    def __init__(self, excess: str, ways_out: str) -> None:
+        """`excess` is the answer's size, and the budget that it passes."""
+        super().__init__(excess, ways_out)
+        self.excess, self.cause = excess, f"The answer has {excess}"

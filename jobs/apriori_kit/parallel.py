@@ -51,7 +51,7 @@ def stream(
 
 def stream_batched(
     work: Callable[[A], Iterable[T]], tasks: Iterable[A], *, threads: int, ahead: int = 8
-) -> Iterator[T]:
+) -> Generator[T, None, None]:
     """As `stream`, for tasks that are too many or too large to hold at once."""
     iterator = iter(tasks)
     while some := list(itertools.islice(iterator, _TASKS_AT_ONCE * threads)):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from apriori_kit.errors import InputError
-from apriori_kit.settings import Lengths, check_whole_number, flag_of, parse_fraction
+from apriori_kit.settings import Lengths, check_whole_number, flag_of
+from apriori_kit.thresholds import parse_fraction
 
 
 @dataclass(frozen=True)

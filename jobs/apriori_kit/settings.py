@@ -1,15 +1,14 @@
 """What a run is asked to do, checked before anything starts. It imports nothing slow."""
 
 import codecs
-import math
 import operator
 from dataclasses import dataclass, fields
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from apriori_kit.errors import InputError
 from apriori_kit.parallel import usable_cores
 from apriori_kit.sizes import MIB, parse_size
+from apriori_kit.thresholds import min_count_for, parse_support
 
 ALGORITHMS = (
     *("depth-first", "imr-apriori-acc", "dpc", "cpa", "hybrid", "spc", "fpc", "one-phase"),
@@ -164,34 +163,3 @@ def check_whole_number(settings: object, name: str, *, most: int = NO_LIMIT) -> 
     if value > most:
         raise InputError(f"{flag_of(name)} can be at most {most:,}, not {value:,}.")
     object.__setattr__(settings, name, operator.index(value))  # NumPy's integers too
-
-
-def parse_fraction(value: float | str) -> float:
-    """A percentage becomes its fraction exactly, before any rounding. What is no number is NaN."""
-    text = str(value).strip()
-    try:
-        number = float(text.removesuffix("%"))
-        # Fraction would spell out a huge exponent.
-        if text.endswith("%") and 0 < number < math.inf:
-            return float(Fraction(text.removesuffix("%")) / 100)
-    except ValueError:
-        return math.nan
-    return number
-
-
-def parse_support(value: float | str) -> float:
-    text, support = str(value).strip(), parse_fraction(value)
-    if not 0 < support < math.inf:
-        raise InputError(f"A support is a fraction above 0, such as 0.001 or 0.1%, not {text!r}.")
-    if support > 1:
-        hint = f" For a number of baskets use --min-count {text}." if text.isdigit() else ""
-        raise InputError(f"A support is at most 1, or 100%, not {text}.{hint}")
-    return support
-
-
-def min_count_for(support: float, baskets: int) -> int:
-    """The least count whose quotient by `baskets` reaches the support; `ceil` can be one off."""
-    count = max(1, math.ceil(support * baskets) - 1)
-    while count / baskets < support:
-        count += 1
-    return count

@@ -1,15 +1,25 @@
 """Options that several commands take."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from apriori_lab.cluster.state import DEFAULT_CLUSTER, State
+if TYPE_CHECKING:
+    from apriori_lab.cluster.state import State
+
+
+def _state_of(_context: click.Context, _option: click.Parameter, name: str) -> "State":
+    from apriori_lab.cluster.state import State
+
+    return State(name)
+
 
 cluster_option = click.option(
     "--cluster",
     "state",
-    callback=lambda _context, _option, name: State(name),
+    callback=_state_of,
     metavar="NAME",
-    default=DEFAULT_CLUSTER,
+    default="default",
     envvar="CLUSTER",
     show_envvar=True,
     help="Which cluster.",

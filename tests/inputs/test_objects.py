@@ -13,7 +13,7 @@ from saving import FLAGS, NUMBERS, as_table, counted, mined, refusal, some_baske
 from scipy import sparse
 
 import apriori_kit as ak
-from apriori_kit.kernels import parsing
+from apriori_kit.kernels import dictionary
 
 NAN = float("nan")
 HOLDERS = {
@@ -147,7 +147,7 @@ def test_items_and_keys_keep_their_type(values):
 
 
 def test_keys_whose_hashes_collide_stay_apart(monkeypatch):
-    monkeypatch.setattr(parsing, "hash_texts", lambda data, bounds, hashes: hashes.fill(0))
+    monkeypatch.setattr(dictionary, "hash_texts", lambda data, bounds, hashes: hashes.fill(0))
     table, baskets = as_table("long", some_baskets())
     assert mined(table, maps=3, **FLAGS["long"]) == counted(baskets)
 

@@ -8,6 +8,10 @@ import sys
 
 import pytest
 
+from apriori_kit import InputError
+from apriori_lab.cluster import lifecycle, manifest
+from apriori_lab.cluster.state import State
+
 # An engine of 7.5 GiB that has nothing, and that logs what it is asked.
 DOCKER = """#!/bin/sh
 echo "$1" >> "$0.calls"
@@ -111,3 +115,12 @@ def test_submit_checks_its_files_before_it_looks_for_the_cluster(refuse, tmp_pat
     assert "Cannot write no/out.csv" in refuse(*call, "in.dat", "-o", "no/out.csv")
     assert "is not up" in refuse(*call, "in.dat", "-o", "out.csv", code=1)
     assert not list(tmp_path.glob("*out.csv*"))
+
+
+def test_state_of_a_newer_format_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("APRIORI_LAB_STATE", str(tmp_path))
+    state = State("default")
+    state.write("manifest", {"format": manifest.FORMAT + 1})
+    with pytest.raises(InputError, match="Upgrade"):
+        lifecycle.take_down(state, wipe=True)
+    assert state.read("manifest")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from oracle import as_dict, letters, named, seeded
 
 import apriori_kit as ak
-from apriori_kit.settings import min_count_for, parse_support
+from apriori_kit.thresholds import min_count_for, parse_support
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,11 @@ from collections import Counter
 
 import pytest
 
-from apriori_kit import monitor, synthetic
+from apriori_kit import monitor
 from apriori_kit.errors import InputError
-from apriori_kit.synthetic import Shape, draw_patterns, generate, parse_name
+from apriori_kit.synthetic import generate
+from apriori_kit.synthetic.patterns import draw_patterns
+from apriori_kit.synthetic.shape import Shape, parse_name
 
 
 @pytest.fixture
@@ -77,8 +79,8 @@ def test_threads_do_not_change_the_bytes(make, file):
 
 def test_chunks_do_not_change_the_bytes(make, monkeypatch):
     whole = make("T10D1000N1K")
-    monkeypatch.setattr(synthetic, "_ITEMS_A_CHUNK", 70)
-    monkeypatch.setattr(synthetic, "_CHUNKS_A_WAVE", 3)
+    monkeypatch.setattr("apriori_kit.synthetic.baskets._ITEMS_A_CHUNK", 70)
+    monkeypatch.setattr("apriori_kit.parallel._TASKS_AT_ONCE", 3)
     assert make("T10D1000N1K") == whole
 
 

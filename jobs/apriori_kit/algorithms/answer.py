@@ -43,10 +43,14 @@ def algorithm_for(settings: Settings) -> Callable[[Run], Answer]:
     return find_answer
 
 
-def has_short_jobs(settings: Settings) -> bool:
-    """On a small input, threads would spend longer taking turns at such jobs than counting."""
-    is_local, is_quick = settings.engine in (None, "local"), settings.counter_used == "auto"
-    return is_local and is_quick and _LEVEL_WISE.get(settings.algorithm) in _A_JOB_A_LEVEL
+def starts_narrow(settings: Settings) -> bool:
+    """On a small input, threads would spend longer taking turns at short jobs than counting."""
+    return (
+        _LEVEL_WISE.get(settings.algorithm) in _A_JOB_A_LEVEL
+        and settings.engine in (None, "local")
+        and settings.counter_used == "auto"
+        and not (settings.maps or settings.lines_per_map)
+    )
 
 
 def _level_by_level(driver: own.Driver, run: Run) -> Answer:

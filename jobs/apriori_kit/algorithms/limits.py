@@ -6,7 +6,7 @@ from apriori_kit.errors import BudgetError
 from apriori_kit.results.size import format_count
 from apriori_kit.sizes import format_size
 
-_WAYS_OUT = "Raise the support, set --max-length, or use --algorithm depth-first."
+_WAYS_OUT = "Raise the support, set --max-length, or use --algorithm depth-first"
 # Rows are copied to be dealt, merged and indexed.
 _COPIES = 4
 
@@ -20,15 +20,13 @@ class Limits:
     def check_memory(self, size: int, what: str) -> None:
         if size * _COPIES > self.memory:
             raise BudgetError(
-                f"{what} need more than the {format_size(self.memory)} that a task has.\n"
-                f"{_WAYS_OUT}"
+                f"{what} need more than the {format_size(self.memory)} that a task has", _WAYS_OUT
             )
 
     def check_results(self, itemsets: float) -> None:
         if itemsets > self.results:
             raise BudgetError(
                 f"This algorithm would have to count at least {format_count(itemsets)} itemsets, "
-                f"and --max-results is {self.results:,}.\n"
-                "Raise the support, set --max-length, or use --algorithm depth-first with --kind "
-                "closed or maximal."
+                f"and --max-results is {self.results:,}",
+                f"{_WAYS_OUT} with --kind closed or maximal",
             )

@@ -22,8 +22,8 @@ def one_phase(run: Run) -> Iterator[Level]:
     longest, limit = min(run.limits.longest, len(by_length) - 1), run.limits.results
     if (subsets := _count_subsets(by_length, longest)) > limit:
         raise BudgetError(
-            f"one-phase would emit {format_count(subsets)} subsets, and --max-results is "
-            f"{limit:,}.\nSet --max-length, or use --algorithm depth-first."
+            f"one-phase would emit {format_count(subsets)} subsets, and --max-results is {limit:,}",
+            "Set --max-length, or use --algorithm depth-first",
         )
     count = partial(_every_subset, longest)
     yield from count_levels(run, "count-subsets", count, Level.empty(1)).levels.values()

@@ -8,7 +8,7 @@ from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.baskets.dictionary import without
 from apriori_kit.errors import InputError
-from apriori_kit.kernels.parsing import SLACK
+from apriori_kit.kernels.dictionary import SLACK
 
 BLANKS = "".join(map(chr, range(33)))  # what the kernels drop around an item
 _TEXTS = (pa.string(), pa.large_string(), pa.string_view())

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.baskets import cells
-from apriori_kit.kernels import parsing
+from apriori_kit.kernels import dictionary
 from apriori_kit.kernels.codes import NO_CODE
 
 
@@ -26,7 +26,7 @@ class Coder:
         self._type = pa.large_string()
 
     def __len__(self) -> int:
-        return int(self.state[parsing.ITEMS])
+        return int(self.state[dictionary.ITEMS])
 
     @property
     def arrays(self) -> tuple[Array, Array, Array, Array]:
@@ -45,7 +45,7 @@ class Coder:
         data, bounds = cells.as_bytes(values.drop_null())
         codes, done, trims = arrays.empty(len(bounds) - 1, np.uint32), 0, cells.is_text(self._type)
         while True:
-            done = parsing.code_values(data, bounds, done, trims, *self.arrays, codes)
+            done = dictionary.code_values(data, bounds, done, trims, *self.arrays, codes)
             if done == len(codes):
                 return _with_gaps(codes, values)
             self.grow()
@@ -60,7 +60,7 @@ class Coder:
             return
         self._ends = np.pad(self._ends, (0, len(self._ends)))
         old, self._table = self._table, np.zeros(2 * len(self._table), np.uint64)
-        parsing.rehash(old, self._table)
+        dictionary.rehash(old, self._table)
 
 
 def _with_gaps(codes: Array, values: pa.Array) -> Array:

@@ -21,7 +21,7 @@ def build_index(
     """
     ends = np.cumsum([0, *map(len, pieces)]).tolist()
     if ends[-1] > MOST_CODES:
-        raise BudgetError("A task has over four billion items. Use more --maps and --reduces.")
+        raise BudgetError("A task has over four billion items", "Use more --maps and --reduces")
     store = arrays.empty(ends[-1] + LANES, np.uint32)
     cuts = np.searchsorted(ends, np.linspace(0, ends[-1], threads + 1)).tolist()
     cursors = np.zeros((threads, items), np.uint32)

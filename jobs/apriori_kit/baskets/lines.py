@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from apriori_kit.baskets.pieces import Piece, reading
 from apriori_kit.errors import InputError
-from apriori_kit.kernels.parsing import SLACK
+from apriori_kit.kernels.dictionary import SLACK
 from apriori_kit.sizes import MIB, format_size
 
 LONGEST_LINE = 64 * MIB

@@ -21,7 +21,7 @@ from apriori_kit.baskets.runs import Runs, gather
 from apriori_kit.baskets.table import Reader
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.errors import BudgetError, InputError
-from apriori_kit.kernels import parsing
+from apriori_kit.kernels import dictionary
 from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.sizes import format_size
 
@@ -59,8 +59,8 @@ def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> I
         size += 2 * (codes.nbytes + lengths.nbytes)
         if size + sum(array.nbytes for array in keys.arrays) > memory:
             raise BudgetError(
-                f"Putting the rows into baskets needs over {format_size(memory)} in one task. "
-                "Use more --maps, or more --memory."
+                f"Putting the rows into baskets needs over {format_size(memory)} in one task",
+                "Use more --maps, or more --memory",
             )
         monitor.pulse()
     baskets = len(keys)
@@ -99,7 +99,7 @@ class _Sender:
             keys, lengths, codes = keys.drop_null(), lengths[has_key], codes[is_kept]
         if len(keys):
             hashes = np.empty(len(keys), np.uint64)
-            parsing.hash_texts(*cells.as_bytes(keys), hashes)
+            dictionary.hash_texts(*cells.as_bytes(keys), hashes)
             targets = ((hashes >> 32) * self._reducers >> 32).astype(np.uint32)
             self._keys.append(keys)
             self._runs.append(Runs(targets, lengths, codes))

@@ -44,7 +44,7 @@ def as_items(name: str, labels: Sequence[Any]) -> pa.Array:
 def not_a_flag(name: str, column: Any, value: Any) -> InputError:
     return InputError(
         f"{name} has {value!r} in the column {column!r}, where a one-hot table has 0/1 or "
-        "true/false.\nIf that column identifies the rows, name it with --basket."
+        "true/false.\nTurn quantities into flags, or name a column of keys with --basket."
     )
 
 

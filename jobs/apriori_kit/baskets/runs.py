@@ -6,7 +6,7 @@ import numpy as np
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Array
-from apriori_kit.kernels.parsing import scatter_runs
+from apriori_kit.kernels.runs import scatter_runs
 
 
 class Runs(NamedTuple):

@@ -17,7 +17,10 @@ from apriori_kit.version import VERSION
 log = logging.getLogger(__name__)
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Example: apriori-kit itemsets baskets.dat --top 20",
+)
 @click.version_option(VERSION, prog_name="apriori-kit")
 def commands() -> None:
     """Frequent itemsets and association rules, on one machine, Spark or Hadoop."""

@@ -74,15 +74,15 @@ def read_report(batch: Batch) -> dict[str, int]:
     """The task's tally. Raises its error, if it failed."""
     report = json.loads(batch.rows.column(0)[0].as_py())
     if "error" in report:
-        raise getattr(errors, report["error"])(report["message"])
+        raise getattr(errors, report["error"])(*report["args"])
     return dict(report)
 
 
 def _failure(job: Job, error: Exception) -> Batch:
     if isinstance(error, errors.AprioriError):
-        return _report({"error": type(error).__name__, "message": str(error)})
+        return _report({"error": type(error).__name__, "args": error.args})
     trace = "".join(traceback.format_exception(error, limit=-3))
-    return _report({"error": "RunError", "message": f"A task of job {job.name} failed:\n{trace}"})
+    return _report({"error": "RunError", "args": [f"A task of job {job.name} failed:\n{trace}"]})
 
 
 def _report(content: object) -> Batch:

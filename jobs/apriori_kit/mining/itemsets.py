@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from apriori_kit import engines
-from apriori_kit.algorithms.answer import algorithm_for, has_short_jobs
+from apriori_kit.algorithms.answer import algorithm_for, starts_narrow
 from apriori_kit.algorithms.run import Run
 from apriori_kit.baskets import sources
 from apriori_kit.engines.contract import Engine
@@ -71,7 +71,7 @@ def started(data: Any, settings: Settings) -> Iterator[Run]:
         settings = replace(settings, engine="spark")
     with closing(engines.start(settings, session)) as engine:
         runner = Runner(engine)
-        is_narrow = has_short_jobs(settings) and not (settings.maps or settings.lines_per_map)
+        is_narrow = starts_narrow(settings)
         blocks = sources.load(source, runner, settings, for_many_jobs=is_narrow)
         yield Run(runner, blocks, settings.count_for(blocks.baskets), settings, is_narrow)
 

@@ -34,11 +34,9 @@ def mine_rules(data: Any, settings: Settings, asked: RuleSettings, outputs: Outp
         try:
             itemsets = find(run, None)
         except AnswerTooLargeError as error:
-            cause = (
-                str(error).splitlines()[0].replace("The answer has", "The rules would come from")
-            )
             raise BudgetError(
-                f"{cause}\nAsk for less with --max-length or a higher support."
+                f"The rules would come from {error.excess}",
+                "Ask for less with --max-length or a higher support",
             ) from None
         return _rules_on(run.engine, itemsets, asked, settings, outputs)
 

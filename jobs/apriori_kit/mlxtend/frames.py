@@ -24,8 +24,8 @@ def check_room_for_sets(by_length: Array, noun: str, sets_each: int = 1) -> None
     if needed > memory:
         raise BudgetError(
             f"The answer has {format_count(by_length.sum())} {noun}, which take "
-            f"{format_size(needed)} as frozensets: over half the memory.\n"
-            "Raise min_support, or set max_len."
+            f"{format_size(needed)} as frozensets: over half the memory",
+            "Raise min_support, or set max_len",
         )
 
 

@@ -55,6 +55,11 @@ def fpmax(
 
 def _mine(df: pd.DataFrame, use_colnames: bool, **settings: Any) -> pd.DataFrame:
     """The rows come by length and then by the columns' order, as from mlxtend's `apriori`."""
+    if not isinstance(df, pd.DataFrame):
+        raise InputError(
+            f"The baskets must be a pandas DataFrame, not a {type(df).__name__}. "
+            "apriori_kit.itemsets takes lists and matrices too."
+        )
     settings["max_length"] = settings["max_length"] or None
     sets: list[frozenset[Any]] = []
     supports = [np.zeros(0)]

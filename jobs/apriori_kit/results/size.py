@@ -40,20 +40,20 @@ def too_large_rules(rules: int, *, needed: float, memory: int) -> BudgetError:
 
 
 def _over_limit(answer: str, limit: int, ways_out: str) -> BudgetError:
-    return AnswerTooLargeError(f"{answer}, and --max-results is {limit:,}.\n{ways_out}.")
+    return AnswerTooLargeError(f"{answer}, and --max-results is {limit:,}", ways_out)
 
 
 def _over_memory(answer: str, needed: float, memory: int, ways_out: str) -> BudgetError:
     return AnswerTooLargeError(
-        f"{answer}, which take {format_size(needed)}, and --memory is {format_size(memory)}.\n"
-        f"{ways_out}, or stream it to a file with `output`."
+        f"{answer}, which take {format_size(needed)}, and --memory is {format_size(memory)}",
+        f"{ways_out}, or stream it to a file with `output`",
     )
 
 
 def _describe(size: float, is_whole: bool, noun: str) -> str:
     about = "" if size < _EXACT else "about "
     about = about if is_whole and math.isfinite(size) else "at least "
-    return f"The answer has {about}{format_count(size)} {noun}"
+    return f"{about}{format_count(size)} {noun}"
 
 
 def _ways_out(settings: Settings) -> str:

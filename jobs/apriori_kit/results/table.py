@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.kernels import families, parsing
+from apriori_kit.kernels import dictionary, families
 from apriori_kit.kernels.measures import MEASURES
 from apriori_kit.results.families import Chunk
 
@@ -104,10 +104,10 @@ class Decoder:
 
     @cached_property
     def _hashes(self) -> Array:
-        texts = arrays.texts([*self.spellings, " " * parsing.SLACK])
+        texts = arrays.texts([*self.spellings, " " * dictionary.SLACK])
         _, ends, pool = texts.buffers()
         hashes = np.empty(len(self.values), np.uint64)
-        parsing.hash_texts(np.frombuffer(pool, np.uint8), np.frombuffer(ends, np.int64), hashes)
+        dictionary.hash_texts(np.frombuffer(pool, np.uint8), np.frombuffer(ends, np.int64), hashes)
         return hashes
 
 

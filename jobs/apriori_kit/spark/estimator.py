@@ -20,7 +20,7 @@ from apriori_kit.spark.model import FPGrowthModel
 from apriori_kit.spark.params import FPGrowthParams, refusals_by_param
 from apriori_kit.spark.saving import Saveable
 
-_WAYS_OUT = "Raise minSupport, or the limit: maxResults for itemsets, memory for a task."
+_WAYS_OUT = "Raise minSupport, or the limit: maxResults for itemsets, memory for a task"
 
 
 class FPGrowth(Estimator[FPGrowthModel], FPGrowthParams, Saveable):

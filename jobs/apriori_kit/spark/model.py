@@ -84,7 +84,7 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
         if (rules := self._last_rules.get(key)) is None:
             settings = Settings(min_count=1, max_results=self.getMaxResults())
             asked = RuleSettings(self.getMinConfidence(), max_consequent=1)
-            with refusals_by_param("Raise minConfidence, minSupport or maxResults."):
+            with refusals_by_param("Raise minConfidence, minSupport or maxResults"):
                 found = find_rules(Runner(LocalEngine(settings)), self._indexed(), asked, settings)
             rules = replace(found, batches=list(found.batches))
             self._last_rules.clear()

@@ -105,5 +105,4 @@ def refusals_by_param(ways_out: str) -> Iterator[None]:
     try:
         yield
     except BudgetError as error:
-        cause = str(error).splitlines()[0].replace("--max-results", "maxResults")
-        raise BudgetError(f"{cause}\n{ways_out}") from None
+        raise BudgetError(error.cause.replace("--max-results", "maxResults"), ways_out) from None

@@ -7,6 +7,8 @@ from apriori_kit.errors import InputError, RunError
 from apriori_lab.cluster.plan import Plan, WorkerPlan
 from apriori_lab.cluster.state import State
 
+FORMAT = 1  # of the whole state folder
+
 
 @dataclass(frozen=True)
 class Node:
@@ -49,6 +51,11 @@ class Manifest:
         """The manifest of a cluster that has data, whether it is up or down."""
         if (stored := state.read("manifest")) is None:
             return None
+        if (found := stored.pop("format", 1)) > FORMAT:
+            raise InputError(
+                f"The cluster {state.name} has state of format {found}, which a newer apriori-lab "
+                "wrote. Upgrade to use it."
+            )
         plan = stored["plan"] | {"workers": [WorkerPlan(**w) for w in stored["plan"]["workers"]]}
         nodes = {name: Node(**node) for name, node in stored["nodes"].items()}
         return cls(**stored | {"nodes": nodes, "plan": Plan(**plan)})
@@ -65,7 +72,7 @@ class Manifest:
         return manifest
 
     def save(self, state: State) -> None:
-        state.write("manifest", asdict(self))
+        state.write("manifest", {"format": FORMAT} | asdict(self))
         state.forget("down")
 
     def node(self, name: str) -> Node:

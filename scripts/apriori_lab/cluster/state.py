@@ -15,8 +15,6 @@ from apriori_kit.errors import InputError, RunError
 from apriori_kit.files import replacing
 from apriori_lab.places import state_folder
 
-DEFAULT_CLUSTER = "default"
-
 
 @dataclass(frozen=True)
 class State:

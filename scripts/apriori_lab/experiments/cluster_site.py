@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from apriori_kit.errors import RunError
 from apriori_lab.cluster.deploy import PACKAGE, deploy, pack
@@ -83,7 +83,7 @@ class OnCluster:
         if file not in self._staged:
             path = f"{self._folder}/input/{sha256(file)[:16]}/{file.name}"
             with file.open("rb") as content:
-                self._write(path, content)
+                self._master.write(path, content)
             self._staged[file] = path
         return self._staged[file]
 
@@ -132,10 +132,7 @@ class OnCluster:
     def _enqueue(self, orders: list[Order]) -> None:
         yarn = f"http://{self._node.address}:{self._cluster.ports['resourcemanager_web']}"
         queue = queue_of(orders, yarn=yarn, witness=self._witness)
-        self._write(f"{self._folder}/queue.json", io.BytesIO(queue))
-
-    def _write(self, path: str, content: IO[bytes]) -> None:
-        self._master.output("sh", "-c", 'mkdir -p "${0%/*}" && cat > "$0"', path, stdin=content)
+        self._master.write(f"{self._folder}/queue.json", io.BytesIO(queue))
 
 
 def _program(action: str, folder: str) -> list[str]:

@@ -10,10 +10,10 @@ import click
 
 from apriori_kit.errors import RunError
 from apriori_kit.settings import ENGINES, Settings
-from apriori_lab.cluster.state import State
 from apriori_lab.options import cluster_option
 
 if TYPE_CHECKING:
+    from apriori_lab.cluster.state import State
     from apriori_lab.experiments.store import Version
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -37,7 +37,7 @@ _results_option = _variable(
 )
 
 
-@click.command()
+@click.command(epilog="Example: apriori-lab run --suite paper-b --figures B2,B5 --scale 0.1")
 @cluster_option
 @_suite_option
 @_results_option
@@ -58,7 +58,7 @@ _results_option = _variable(
 @click.option("--detach", is_flag=True, help="Leave the runs to the cluster's master.")
 @click.option("--stop", is_flag=True, help="End the runs that were left to the master.")
 def run(
-    state: State,
+    state: "State",
     suite: str,
     results: Path,
     figures: str,
@@ -93,7 +93,7 @@ def run(
         _report(version, [], shown=[figure.name for figure, _ in chosen.figures])
 
 
-@click.command()
+@click.command(epilog="Example: apriori-lab report --label after --compare before")
 @_suite_option
 @_results_option
 @_variable("--label", "The version to report. Default: the one that was run last.")

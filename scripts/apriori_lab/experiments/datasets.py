@@ -13,7 +13,7 @@ from pathlib import Path
 
 from apriori_kit.errors import InputError
 from apriori_kit.files import replacing
-from apriori_kit.synthetic import parse_name
+from apriori_kit.synthetic.shape import parse_name
 from apriori_lab.cluster.deploy import PACKAGE
 from apriori_lab.experiments import public
 from apriori_lab.places import cache_folder, fingerprint
@@ -89,7 +89,7 @@ def _ask_apriori_kit(*arguments: str) -> str:
 
 
 def _generate(name: str, seed: int) -> Path:
-    generator = fingerprint(*(file.read_bytes() for file in sorted(PACKAGE.rglob("synthetic.py"))))
+    generator = fingerprint(PACKAGE / "synthetic", (PACKAGE / "kernels/synthetic.py").read_bytes())
     file = _cached(f"{name}-{seed}-{generator}")
     if not file.exists():
         _ask_apriori_kit("generate", name, f"--seed={seed}", f"--output={file}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from apriori_kit.errors import InputError
-from apriori_kit.settings import parse_support
+from apriori_kit.thresholds import parse_support
 
 Claim = dict[str, Any]
 Selector = str | dict[str, Any]

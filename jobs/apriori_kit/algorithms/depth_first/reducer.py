@@ -82,8 +82,8 @@ def _within_budget(batches: Iterable[Batch], memory: int) -> Iterator[Array]:
         held += batch.rows.nbytes
         if held > memory * _MOST_SHARE:
             raise BudgetError(
-                f"One group's baskets need more than the {format_size(memory)} that a task has.\n"
-                "Raise --memory, --reduces or the support."
+                f"One group's baskets need more than the {format_size(memory)} that a task has",
+                "Raise --memory, --reduces or the support",
             )
         yield batch["codes"]
 

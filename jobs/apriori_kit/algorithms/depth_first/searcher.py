@@ -79,8 +79,8 @@ class Searcher:
         heap, words = (int(stack.state[size]) for size in (space.HEAP_NEEDED, space.WORDS_NEEDED))
         if 4 * heap + 8 * words > self._memory or heap >= NO_CODE:
             raise BudgetError(
-                f"The search needs more than the {format_size(self._memory)} that a thread has.\n"
-                "Raise --memory or the support, or lower --threads."
+                f"The search needs more than the {format_size(self._memory)} that a thread has",
+                "Raise --memory or the support, or lower --threads",
             )
         self._stack = stack._replace(
             heap=_grown(stack.heap, heap), words=_grown(stack.words, words)

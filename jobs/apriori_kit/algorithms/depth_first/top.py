@@ -64,8 +64,8 @@ class Best:
             if self._held[0].nbytes * _COPIES > self._memory:
                 raise BudgetError(
                     f"The {self.top:,} highest counts and their ties need more than the "
-                    f"{format_size(self._memory)} that a task has.\n"
-                    "Lower --top, set --max-length, or use --kind closed."
+                    f"{format_size(self._memory)} that a task has",
+                    "Lower --top, set --max-length, or use --kind closed",
                 )
 
     def sorted(self) -> list[Families]:
