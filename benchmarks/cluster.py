@@ -21,17 +21,20 @@ from apriori_lab.cluster.node import node_program
 from apriori_lab.cluster.remote import Remote
 from apriori_lab.cluster.state import State
 from apriori_lab.cluster.submit import open_workspace
+from benchmarks.interfaces import Calls, print_times
+from benchmarks.layouts import SIZES, Layouts
 from benchmarks.report import print_header, print_row, print_verdict
 
 NAME = "benchmark"
+_SUBMITTED = ("itemsets", "itemsets --engine hadoop", "rules --min-confidence 0.8")
 _BY_HAND = {
     True: ["hdfs namenode", "yarn resourcemanager", "mapred historyserver"],
     False: ["hdfs datanode", "yarn nodemanager"],
 }
 
 
-def lab(*arguments: object) -> None:
-    command = [sys.executable, "-m", "apriori_lab", *map(str, arguments), "--cluster", NAME]
+def lab(name: str, *arguments: object) -> None:
+    command = [sys.executable, "-m", "apriori_lab", name, "--cluster", NAME, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
@@ -137,7 +140,30 @@ def job_overhead(repeats: int) -> None:
     )
 
 
-SECTIONS = {"provisioning": provisioning, "job-overhead": job_overhead}
+def submit(repeats: int) -> None:
+    def calls(data: Layouts, output: Path) -> Calls:
+        return {
+            f"submit {words}": lambda words=words: partial(
+                lab,
+                "submit",
+                *words.split(),
+                data.path,
+                "--min-support",
+                data.support,
+                "-o",
+                output,
+            )
+            for words in _SUBMITTED
+        }
+
+    with own_cluster() as state:
+        lab("up")
+        print_header("Call", *(f"{size:,} baskets" for size in SIZES), "Growth")
+        output = state.folder / "out.parquet"
+        print_times([calls(Layouts(size), output) for size in SIZES], "", repeats)
+
+
+SECTIONS = {"provisioning": provisioning, "job-overhead": job_overhead, "submit": submit}
 
 
 @click.command()

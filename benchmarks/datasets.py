@@ -37,7 +37,7 @@ class Synthetic:
         return self.name if self.seed == 1 else f"{self.name} (seed {self.seed})"
 
     def path(self) -> Path:
-        path = _cache_folder() / f"{self.name}-{self.seed}.dat"
+        path = cache_folder() / f"{self.name}-{self.seed}.dat"
         if not path.exists():
             if self.name == "survey":
                 survey.write_survey(path, self.seed)
@@ -47,7 +47,7 @@ class Synthetic:
 
 
 @cache
-def _cache_folder() -> Path:
+def cache_folder() -> Path:
     """Named by the code that makes the sets, so that none is stale."""
     sources = map(inspect.getsource, (synthetic_kernels, survey))
     digest = fingerprint(Path(synthetic.__file__).parent, *sources)

@@ -13,7 +13,6 @@ from typing import Any
 from benchmarks import field, long_table, report, workloads
 from benchmarks.compiling import compile_kernels
 from benchmarks.field import CPA, DEPTH_FIRST, DPC, Contender
-from benchmarks.interfaces import time_interfaces
 from benchmarks.race import Referee, fastest
 from benchmarks.runner import Runner
 from benchmarks.workloads import MILLION_T10, MILLION_T30, Workload
@@ -180,6 +179,12 @@ def unseen(bench: Bench) -> None:
         section(bench)
 
 
+def interfaces(bench: Bench) -> None:
+    from benchmarks.interfaces import time_interfaces  # which imports every frame's library
+
+    time_interfaces(bench.only, bench.referee.repeats)
+
+
 SECTIONS = {
     "apriori": _section(workloads.APRIORI, [CPA], field.EFFICIENT_APRIORI, each=20),
     "level-wise": _level_wise(workloads.LEVEL_WISE),
@@ -201,6 +206,6 @@ SECTIONS = {
     "drop-in": _section(workloads.DROP_IN, [field.DROP_IN], field.MLXTEND, mean=20),
     "generator": generator,
     "unseen": unseen,
-    "interfaces": lambda bench: time_interfaces(bench.only, bench.referee.repeats),
+    "interfaces": interfaces,
 }
 ONLY_BY_NAME = ("unseen", "interfaces")

@@ -15,7 +15,7 @@ from benchmarks.contenders import Task
 
 
 def prepare(estimator: type, task: Task) -> Callable[[], DataFrame]:
-    session = _session(task.scratch)
+    session = local_session(task.scratch)
     session.catalog.clearCache()  # no run may profit from what an earlier one cached
     baskets = (
         session.read.text(task.path)
@@ -40,7 +40,7 @@ def answer(itemsets: DataFrame) -> Answer:
         return Answer.of_table(parquet.read_table(folder), count="freq")
 
 
-def _session(scratch: str) -> SparkSession:
+def local_session(scratch: str) -> SparkSession:
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     settings = {
         "spark.driver.bindAddress": "127.0.0.1",
