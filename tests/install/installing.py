@@ -18,11 +18,11 @@ def uv(*arguments):
     )
 
 
-def install(folder, requirement, version="3.11"):
+def install(folder, *requirements, version="3.11"):
     """The folder of the installed commands."""
     python = shutil.which(f"python{version}")
     if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
         pytest.skip(f"there is no python{version} on the PATH")
     uv("venv", folder, "--python", python)
-    uv("pip", "install", "--python", folder, "--link-mode", "copy", requirement)
+    uv("pip", "install", "--python", folder, "--link-mode", "copy", *requirements)
     return folder / "bin"

@@ -17,12 +17,19 @@ def files_of(folder):
     }
 
 
-@pytest.mark.parametrize(("version", "source"), [("3.11", "wheel"), ("3.13", "git")])
+@pytest.mark.parametrize(
+    ("version", "source"), [("3.11", "wheel"), ("3.13", "git"), ("3.11", "oldest libraries")]
+)
 def test_the_core_mines_with_nothing_else_and_writes_nothing_into_itself(
     tmp_path, wheel, version, source
 ):
     venv, home = tmp_path / "venv", tmp_path / "home"
-    commands = install(venv, wheel if source == "wheel" else f"git+{ROOT.as_uri()}", version)
+    requirements = {
+        "wheel": [wheel],
+        "git": [f"git+{ROOT.as_uri()}"],
+        "oldest libraries": [wheel, "--resolution=lowest-direct", "-r", ROOT / "pyproject.toml"],
+    }
+    commands = install(venv, *requirements[source], version=version)
     home.mkdir()
     (home / "orders.csv").write_text("order,product\n1,tea\n1,milk\n2,tea\n")
 
