@@ -7,9 +7,11 @@ import posixpath
 import secrets
 import shutil
 import socket
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 from pyarrow import fs
@@ -90,6 +92,26 @@ def _remove_abandoned(folder: Path, prefix: str) -> None:
         process = draft.name.removeprefix(prefix).partition(".")[0]
         if process.isdigit() and not psutil.pid_exists(int(process)):
             draft.unlink()
+
+
+@contextmanager
+def spilling() -> Iterator[None]:
+    """Around writes to a temporary file, whose place the user may not think of."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise RunError(
+            f"Cannot spill to {tempfile.gettempdir()}: {describe(error)}. "
+            "Set TMPDIR to another disk."
+        ) from error
+
+
+def discard(temporary: IO[bytes]) -> None:
+    """On a full disk, closing would fail again on the bytes that could not be written."""
+    with suppress(OSError):
+        temporary.close()
 
 
 def describe(error: OSError) -> str:

@@ -10,6 +10,7 @@ from apriori_kit.baskets import csv_table
 
 ITEMS = ["tea", "whole milk", "crème", "jam", "rye bread", "figs"]
 LONG = {"basket": "order", "item": "product"}
+CART = {"layout": "baskets", "item": "cart"}
 
 HARMLESS = {
     "semicolons": lambda text: text.replace(",", ";"),
@@ -82,6 +83,12 @@ def test_another_encoding_is_asked_for_and_then_read(tmp_path, layout, encoding)
         ("a.csv", "a,,b\nTRUE,0,FALSE\nTRUE,1,TRUE\n", {}, ["a", "ab"]),
         ("a.csv", "10,20,30\n0,1,1\n1,0,0\n", {}, [[20, 30], [10]]),
         ("a.csv", "id,a,b\n7,yes,No\n", {"layout": "one-hot", "basket": "id"}, ["a"]),
+        ("a.csv", "order,product\n1,10.0\n1,-2.0\n2,\n", LONG, [[10, -2], []]),
+        ("a.csv", "order,product\n1,1.0\n1,1.5\n", LONG, [["1.0", "1.5"]]),
+        ("a.tsv", 'order\tproduct\tnote\n1\t12" box\t"Big" one\n', LONG, [['12" box']]),
+        ("a.csv", 'order,product\n1,"a ""b""" \n1,""\n', LONG, [['a "b"']]),
+        ("a.csv", 'id,cart\n1,"a, b"\n2,b\n3,\n', CART, ["ab", "b"]),
+        ("a.csv", "id,cart\n1,7|8\n2,8\n", CART, [[7, 8], [8]]),
     ],
 )
 def test_what_is_read(tmp_path, name, text, flags, baskets):
@@ -112,6 +119,11 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.csv", "order,product\n1,a\n1,b\nTotal\n", LONG, "but 1 in the row 'Total'"),
         ("a.csv", 'order,product\n1,"a\n1,b\n', LONG, "never closes"),
         ("a.csv", 'order,product\n1,"a\n1,b"\n', LONG, "line break in the item"),
+        ("a.csv", 'order,product,note\n1,a,"x\n2,b,y\n3,c,"z"\n', LONG, "cell's end, at '\"x'"),
+        ("a.tsv", 'order\tproduct\n1\t"Big" mug\n', LONG, "does not close at its cell's end"),
+        ("a.csv", "TID,Items\nT1,a,b\nT2,a\n", {"layout": "baskets"}, "the header TID, Items"),
+        ("a.csv", 'id,cart\n1,"a,b;c"\n', CART, "how the column 'cart'"),
+        ("a.csv", "id,cart\n1,\"['a', 'b']\"\n", CART, "no brackets"),
         ("a.csv", 'order,product\n1, "a"\n', LONG, "spaces between a separator and a quote"),
         ("a.csv", "order,product\n1,a\n", {"layout": "long"}, "--basket order --item product"),
         ("a.csv", "order,product\n1,a\n", {"item": "product"}, "--basket order"),
@@ -165,6 +177,7 @@ def test_one_enormous_line_is_refused(tmp_path, flags):
         ("1,Tea\n2,TEA\n", "such as 'TEA' and 'Tea'"),
         ("1,a b\n2,a\xa0b\n", r"such as 'a b' and 'a\xa0b'"),
         ("1,caf\xe9\n2,cafe\u0301\n", "counted apart"),
+        ("1,10\n2,10.0\n", "such as '10' and '10.0'"),
         ("1,a\nTotal,\n", "empty baskets: 1"),
         ('1,"tea, milk"\n2,jam\n', "no key with two items"),
     ],

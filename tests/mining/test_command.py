@@ -1,14 +1,17 @@
+import gzip
 import json
 import os
 import pty
 import resource
 import select
+import shutil
 import signal
 import subprocess
 import sys
 import termios
 from contextlib import suppress
 
+import pandas as pd
 import pytest
 from running import COMMAND, run
 
@@ -58,6 +61,8 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(baskets, t
         ("itemsets baskets.txt --min-count 1 -o out.xlsx", 2, "End it in .parquet"),
         ("itemsets baskets.txt --min-count 1 -o absent/out.csv", 2, "Cannot write absent/out.csv"),
         ("itemsets baskets.txt --min-count 1 -o baskets.txt", 2, "would be overwritten"),
+        ("itemsets - --min-count 1", 2, "Standard input"),
+        ("itemsets baskets.txt --min-count 1 -o -", 2, "Leave out -o"),
         ("rules --min-confidence 1", 2, "either INPUT or --from"),
         ("rules baskets.txt --min-count 1 --min-confidence 1 --kind closed", 2, "every subset"),
     ],
@@ -131,24 +136,54 @@ def test_a_run_stopped_while_it_writes_keeps_the_earlier_result(large, tmp_path,
     assert names(tmp_path) == ["large.dat", "out.parquet"]
 
 
+def disk_of(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
 def test_a_full_disk(large, tmp_path, name):
-    def fill_after_a_megabyte():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, 2**20))
-
     (tmp_path / name).write_text("earlier")
-    done = run(
-        "itemsets",
-        large,
-        "--min-count",
-        1,
-        "-o",
-        name,
-        cwd=tmp_path,
-        preexec_fn=fill_after_a_megabyte,
-    )
+    asked = ("--min-count", 1, "-o", name)
+    done = run("itemsets", large, *asked, cwd=tmp_path, preexec_fn=disk_of(2**20))
     assert (done.returncode, done.stderr) == (1, f"Cannot write {name}: file too large.\n")
     assert (names(tmp_path), (tmp_path / name).read_text()) == (["large.dat", name], "earlier")
+
+
+@pytest.mark.parametrize("rows", [500, 5000])
+def test_a_full_disk_for_temporary_files(tmp_path, rows):
+    pd.DataFrame({"colour": ["red"] * rows}).to_excel(tmp_path / "a.xlsx", index=False)
+    asked = ("--layout", "attributes", "--top", 1)
+    done = run("itemsets", tmp_path / "a.xlsx", *asked, preexec_fn=disk_of(1000))
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert done.stderr.endswith("file too large. Set TMPDIR to another disk.\n")
+
+
+@pytest.mark.skipif(os.geteuid() == 0 and not shutil.which("setpriv"), reason="root may write")
+def test_a_folder_that_may_not_be_written(baskets, tmp_path):
+    (output := tmp_path / "out.csv").write_text("earlier")
+    tmp_path.chmod(0o555)
+    like_anybody = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    command = [*like_anybody, *COMMAND, "itemsets", baskets, "--top", "1", "-o", output]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (2, f"Cannot write {output}: permission denied.\n")
+    assert output.read_text() == "earlier"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
+@pytest.mark.parametrize(
+    ("text", "times", "code", "cause"),
+    [
+        pytest.param("1 " * 2**19, 4096, 2, "a line of over 64 MiB", id="a line of 4 GiB"),
+        pytest.param(" ".join(map(str, range(500))), 1, 1, "--max-results", id="2^500 itemsets"),
+    ],
+)
+def test_what_is_past_a_limit_is_refused_under_a_memory_cap(tmp_path, text, times, code, cause):
+    (tmp_path / "huge.dat.gz").write_bytes(gzip.compress(text.encode()) * times)
+    done = run(
+        *("itemsets", tmp_path / "huge.dat.gz", "--min-count", 1, "--threads", 2),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31)),
+    )
+    assert (done.returncode, cause in done.stderr) == (code, True), done.stderr
 
 
 def test_a_closed_pipe_ends_the_run_quietly(large, tmp_path):

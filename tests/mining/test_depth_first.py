@@ -30,6 +30,21 @@ def test_equals_brute_force(data, count, kind, lengths, spread):
     assert as_dict(found) == brute_force(data, count, kind, **lengths)
 
 
+@seeded(200)
+@given(baskets, st.integers(1, 3), st.sampled_from(["closed", "maximal"]), lengths(), spread)
+def test_leaving_out_twins_changes_nothing(data, count, kind, lengths, spread):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reducer, "_LONG_BASKET", 0)
+        found = ak.itemsets(data, min_count=count, kind=kind, **lengths, **spread)
+    assert as_dict(found) == brute_force(data, count, kind, **lengths)
+
+
+@pytest.mark.parametrize(("kind", "sizes"), [("maximal", [2, 3]), ("closed", [1, 2, 3])])
+def test_baskets_of_a_hundred_thousand_items(kind, sizes):
+    found = ak.itemsets([range(0, 600_000, 2), range(0, 600_000, 3)], min_count=1, kind=kind)
+    assert found.record["itemsets_by_length"] == {str(n * 100_000): 1 for n in sizes}
+
+
 @seeded(300)
 @given(baskets, st.integers(1, 80), st.sampled_from(["all", "closed"]), lengths(), spread)
 def test_top_keeps_the_highest_counts_and_their_ties(data, top, kind, lengths, spread):

@@ -170,6 +170,10 @@ class TestUsersCases:
         with pytest.raises(ak.InputError, match="count of every subset"):
             ak.itemsets(data, min_count=2, **lacking).rules(0.5)
 
+    def test_a_carts_item_in_another_case_is_pointed_out(self, caplog):
+        assert rules_of("ab ab", 2, min_confidence=1).recommend(["A", "new"]) == []
+        assert caplog.messages == ["'A' is not a frequent item. 'a' is."]
+
     def test_recommends_each_item_once_with_its_rule(self):
         rules = rules_of("ac bc abc ad ad a", 2, min_confidence=0.4)
         ranked = [(r.item, r.confidence, r.antecedent) for r in rules.recommend(["a", "b", "new"])]

@@ -100,9 +100,9 @@ def _allowed(items: Iterable[object] | None, decoder: Decoder) -> Array:
             continue
         import difflib
 
-        near = difflib.get_close_matches(str(item), decoder.spellings, 1)
-        near = [s for s in decoder.spellings if s.lower() == str(item).lower()] or near
-        log.warning("%r is not a frequent item.%s", item, f" {near[0]!r} is." if near else "")
+        close = difflib.get_close_matches(str(item), decoder.spellings, 1)
+        near = decoder.in_other_case(item) or next(iter(close), None)
+        log.warning("%r is not a frequent item.%s", item, f" {near!r} is." if near else "")
     return is_allowed
 
 

@@ -12,7 +12,7 @@ from apriori_kit.baskets import cells
 from apriori_kit.baskets.batches import BlockSummary
 from apriori_kit.baskets.blocks import apply
 from apriori_kit.baskets.coder import Coder
-from apriori_kit.baskets.table import Reader
+from apriori_kit.baskets.table import Reader, as_rows
 from apriori_kit.engines.contract import Batch, Side
 
 Coding = Callable[[pa.RecordBatch, Coder], tuple[Array, Array]]  # gives offsets and codes
@@ -33,6 +33,11 @@ def code_lists(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
     lists = rows.column(0)
     lengths = arrays.to_numpy(pc.list_value_length(lists).drop_null().cast(pa.int64()))
     return np.append(0, np.cumsum(lengths)), coder.encode(lists.flatten())
+
+
+def code_written_lists(between: str, rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    """An empty cell is not a basket, as a blank line is not."""
+    return code_lists(as_rows([pc.split_pattern(cells.as_text(rows.column(0)), between)]), coder)
 
 
 def code_cells(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:

@@ -57,10 +57,10 @@ def is_trimmed(texts: pa.Array) -> bool:
     return bool((bounds[1:] > bounds[:-1]).all() and data[:-SLACK].min(initial=255) > ord(" "))
 
 
-def shown(cell: pa.Scalar) -> object:
+def shown(cell: pa.Scalar, most: int | None = 60) -> object:
     """For a message. Text may not be UTF-8."""
     if is_text(cell.type):
-        return cell.as_buffer().to_pybytes().decode(errors="replace")[:60]
+        return cell.as_buffer().to_pybytes().decode(errors="replace")[:most]
     return cell.as_py()
 
 

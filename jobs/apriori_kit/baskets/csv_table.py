@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -16,11 +17,12 @@ from apriori_kit.baskets.lines import LONGEST_LINE, read_texts
 from apriori_kit.baskets.pieces import Piece, not_utf8
 from apriori_kit.baskets.sample import TRUTHS, Row
 from apriori_kit.errors import InputError
+from apriori_kit.kernels import parsing
+from apriori_kit.kernels.dictionary import SLACK
 from apriori_kit.settings import Settings
 from apriori_kit.sizes import MIB
 
 _READ_BYTES = 4 * MIB  # each call to Arrow has a cost of its own, and more for every column
-_END = "\x01"  # fills a last row, which is lost if the lines before it end inside quotes
 _MALFORMED = "Check its quotes and separators."
 
 
@@ -115,7 +117,7 @@ class _Parser:
         self._piece = piece
         self._separator = piece.format.separator or " "
         self._names = [str(at) for at in range(len(piece.format.columns))]
-        self._last_row = (self._separator.join([_END] * len(self._names)) + "\n").encode()
+        self._is_wanted = np.isin(np.arange(len(self._names)), wanted).view(np.uint8)
         # As text, because `007` is not `7`. Only the distinct items are checked for UTF-8.
         self._conversion = csv.ConvertOptions(
             check_utf8=False,
@@ -127,34 +129,40 @@ class _Parser:
         """None if the text ends inside quotes."""
         if self._piece.format.separator is None:
             text = _single_spaced(text)
-        has_quotes = b'"' in text
-        if has_quotes:
-            text += self._last_row
+        if b'"' in text and self._ends_in_quotes(text):
+            return None
         try:
-            table = self._read(text, None)
+            return list(self._read(text, None).to_batches())
         except pa.ArrowInvalid:
-            table = self._read_uneven(text)
-        if has_quotes:
-            if not len(table) or table.column(0)[-1].as_buffer().to_pybytes() != _END.encode():
-                return None
-            table = table.slice(0, len(table) - 1)
-        return list(table.to_batches())
+            return list(self._read_uneven(text).to_batches())
+
+    def _ends_in_quotes(self, text: bytes) -> bool:
+        """Refuses the quotes that Arrow would misread in silence."""
+        padded = np.frombuffer(text + b"\n" * SLACK, np.uint8)
+        stray = parsing.find_stray_quote(padded, len(text), ord(self._separator), self._is_wanted)
+        if stray >= 0:
+            cell = text[stray : stray + 60].splitlines()[0].decode(errors="replace")
+            raise InputError(
+                f"{self._piece.name} has a quote that does not close at its cell's end, at "
+                f"{cell!r}. {_MALFORMED}"
+            )
+        return stray == parsing.LEFT_OPEN
 
     def _read(self, text: bytes, on_odd_row: Callable[[Any], str] | None) -> pa.Table:
         reading = csv.ReadOptions(
             use_threads=False, block_size=len(text) + 1, column_names=self._names
         )
-        parsing = csv.ParseOptions(
+        splitting = csv.ParseOptions(
             delimiter=self._separator, newlines_in_values=True, invalid_row_handler=on_odd_row
         )
-        return csv.read_csv(pa.BufferReader(text or b"\n"), reading, parsing, self._conversion)
+        return csv.read_csv(pa.BufferReader(text or b"\n"), reading, splitting, self._conversion)
 
     def _read_uneven(self, text: bytes) -> pa.Table:
-        """Passes over empty rows of another width, and over one that runs into the last row."""
+        """Passes over empty rows of another width."""
         causes = []
 
         def on_odd_row(row: csv.InvalidRow) -> str:
-            if not row.text.strip(f'{self._separator}{BLANKS}"') or _END in row.text[-2:]:
+            if not row.text.strip(f'{self._separator}{BLANKS}"'):
                 return "skip"
             widths = f"{row.expected_columns} columns, but {row.actual_columns}"
             causes.append(f"{widths} in the row {row.text[:60]!r}")

@@ -64,8 +64,11 @@ def interpret(tokens: pa.Array, marks: Sequence[str], names: Mapping[str, str]) 
         if len(pc.unique(named)) < len(pc.unique(tokens)):
             raise InputError("The file's @ITEM lines give two items the same name.")
         tokens = named
+    # One missing cell makes pandas write a column of integers so.
+    has_points = not pc.ends_with(tokens, ".0").false_count
+    digits = pc.utf8_slice_codeunits(tokens, 0, -2) if has_points else tokens
     try:
-        integers = tokens.cast(pa.int64())
+        integers = digits.cast(pa.int64())
     except pa.ArrowInvalid:
         return tokens
-    return integers if integers.cast(tokens.type).equals(tokens) else tokens
+    return integers if integers.cast(digits.type).equals(digits) else tokens

@@ -18,14 +18,16 @@ def warn_of_lookalikes(name: str, items: pa.Array) -> None:
     is_ascii = pc.string_is_ascii(items).false_count == 0
     folded = pc.ascii_lower(items) if is_ascii else pc.utf8_lower(pc.utf8_normalize(items, "NFKC"))
     folded = pc.utf8_trim_whitespace(folded)
+    if pc.ends_with(folded, ".0").true_count:
+        folded = pc.replace_substring_regex(folded, r"^(-?\d+)\.0$", r"\1")
     tallies = pc.value_counts(folded)
     if len(tallies) == len(items):
         return
     commonest = tallies.field("values")[pc.array_sort_indices(tallies.field("counts"))[-1].as_py()]
     one, other = items.filter(pc.equal(folded, commonest))[:2].to_pylist()
     log.warning(
-        "%s has items that differ only in letter case or Unicode form, such as %a and %a. "
-        "They are counted apart.",
+        "%s has items that differ only in letter case, Unicode form or a final .0, "
+        "such as %a and %a. They are counted apart.",
         *(name, one, other),
     )
 
@@ -35,7 +37,7 @@ def warn_of_keys(name: str, by_length: Array) -> None:
     if by_length.sum() > 1 and not by_length[2:].any():
         log.warning(
             "%s has no key with two items. Check --basket. A cell that lists several items is "
-            "read as one, so give each a row of its own.",
+            "read as one: for that, put --layout baskets in the place of --basket.",
             name,
         )
     if baskets := int(by_length[0]):

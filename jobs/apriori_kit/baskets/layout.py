@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from apriori_kit.baskets import cells
-from apriori_kit.baskets.sample import ITEM_NAME, KEY_NAME, TRUTHS
+from apriori_kit.baskets.sample import ITEM_NAME, KEY_NAME, SEPARATORS, TRUTHS
 from apriori_kit.baskets.table import Table, listed
 from apriori_kit.errors import InputError
 from apriori_kit.settings import Settings
@@ -19,6 +19,7 @@ _INDEX_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 class Layout(NamedTuple):
     name: str  # one of the public four, or `lists` for baskets in one column
     columns: list[int]  # for `long`, those of the key and then that of the items
+    between: str = ""  # the items of a list that is written as text
 
 
 def choose(table: Table, settings: Settings) -> Layout:
@@ -35,9 +36,12 @@ def choose(table: Table, settings: Settings) -> Layout:
     if settings.layout == "long":
         raise _not_evident(table, settings)
     if item is not None:
-        if not cells.is_list(table.head()[item].type):
+        column = table.head()[item]
+        if cells.is_list(column.type):
+            return Layout("lists", [item])
+        if settings.layout is None or not cells.is_text(cells.value_type(column.type)):
             raise _not_evident(table, settings)
-        return Layout("lists", [item])
+        return Layout("lists", [item], _between_items(table.name, settings.item, column))
 
     indexes = {at for at, label in enumerate(table.labels) if _INDEX_NAME.fullmatch(str(label))}
     if settings.layout == "baskets":  # a header often names only the first of a basket's cells
@@ -63,6 +67,17 @@ def choose(table: Table, settings: Settings) -> Layout:
     if not keys and _is_bare_baskets(table, head):
         return Layout("baskets", columns)
     raise _not_evident(table, settings)
+
+
+def _between_items(name: str, label: object, column: pa.Array) -> str:
+    texts = [str(cells.shown(cell, most=None)) for cell in cells.as_text(column).drop_null()]
+    marks = [mark for mark in SEPARATORS if any(mark in text for text in texts)]
+    if len(marks) != 1 or any(text.startswith(("[", "{")) for text in texts):
+        raise InputError(
+            f"Cannot tell how the column {label!r} of {name} lists its items. Put just one of "
+            "comma, semicolon, tab and bar between them, with no brackets around."
+        )
+    return marks[0]
 
 
 def _is_flags(column: pa.Array) -> bool:

@@ -69,6 +69,8 @@ class Piece:
 
 def find_files(source: files.Location, encoding: str) -> list[Piece]:
     """A piece for each whole file: the source itself, or the parts in a folder."""
+    if source == "-":
+        raise InputError("Standard input cannot be cut into blocks. Save it, and give the file.")
     filesystem, path = files.resolve(source)
     with reading(str(source)):
         found = list(_walk(filesystem, filesystem.get_file_info(path), ()))
@@ -138,10 +140,11 @@ class Copy:
 
     def __init__(self) -> None:
         self.file = tempfile.NamedTemporaryFile(prefix="apriori-kit-")  # noqa: SIM115
-        weakref.finalize(self, self.file.close)
+        weakref.finalize(self, files.discard, self.file)
 
     def in_place_of(self, piece: Piece) -> Piece:
-        self.file.flush()
+        with files.spilling():
+            self.file.flush()
         plain = replace(piece, compression=None, encoding="utf-8")
         return replace(plain, location=self.file.name, stop=self.file.tell(), copy=self)
 
@@ -151,7 +154,7 @@ def seekable(binary: Piece) -> Piece:
     if not piece.compression:
         return piece
     copy = Copy()
-    with reading(piece.name), piece.open() as stream:
+    with reading(piece.name), piece.open() as stream, files.spilling():
         shutil.copyfileobj(stream, copy.file)
     return copy.in_place_of(piece)
 

@@ -102,6 +102,13 @@ def has_numbered_names(rows: Sequence[Row]) -> bool:
     )
 
 
+def has_column_names(rows: Sequence[Row]) -> bool:
+    """Such as `TID, Items`, above baskets that hold no such items."""
+    names, below = {*filter(None, rows[0].cells)}, {cell for row in rows[1:] for cell in row.cells}
+    is_named = all(len(name) > 1 and _COLUMN_NAME.fullmatch(name) for name in names)
+    return is_named and len(names) > 1 and bool(below) and not names & below
+
+
 def has_header(rows: Sequence[Row]) -> bool:
     """Whether the first row names columns. Mined as baskets, a table gives a plausible answer."""
     header = rows[0].cells

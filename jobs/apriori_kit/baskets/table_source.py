@@ -17,7 +17,7 @@ class TableSource:
     def __init__(self, table: Table, settings: Settings) -> None:
         self.name = table.name
         self._table = table
-        self._layout, self._columns = layout.choose(table, settings)
+        self._layout, self._columns, self._between = layout.choose(table, settings)
         self.has_keys = self._layout == "long"
         self._labels = [table.labels[at] for at in self._columns]
 
@@ -47,6 +47,8 @@ class TableSource:
         return Job("load", ROWS, keeping(one_hot.load_flags, read, self.name, items)), dataset
 
     def _coding(self) -> by_row.Coding:
+        if self._between:
+            return partial(by_row.code_written_lists, self._between)
         if self._layout == "lists":
             return by_row.code_lists
         if self._layout == "attributes":

@@ -48,6 +48,12 @@ def sniff(file: Piece, settings: Settings, *, is_table: bool = False) -> tuple[P
         start = rows[0].end
     elif rows and settings.layout is None:
         _refuse_title(file.name, head, rows)
+    elif rows and sample.has_column_names(rows):
+        raise InputError(
+            f"{file.name} starts with the header {', '.join(rows[0].cells)[:60]}, not a basket.\n"
+            "Name a column that holds no items with --basket, or one that lists them with --item. "
+            "If the rows differ in length, remove the header and any such column."
+        )
     has_marks = separator is None and any(row.cells[-2:] == list(_SPMF_MARKS) for row in rows)
     names = dict(re.findall(r"@ITEM=([^=]+)=(.*\S)", preamble[2].decode(errors="replace")))
     marks = _SPMF_MARKS if has_marks else ()

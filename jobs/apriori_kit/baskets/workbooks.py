@@ -1,5 +1,6 @@
 """A workbook's sheet becomes a CSV file, which tasks can share and which is read as any other."""
 
+import codecs
 import csv
 import io
 from dataclasses import replace
@@ -10,6 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from apriori_kit.baskets.pieces import Copy, Piece, TextFormat, reading, seekable
 from apriori_kit.baskets.table import listed, loosely
 from apriori_kit.errors import InputError
+from apriori_kit.files import spilling
 
 
 def as_csv(file: Piece, wanted: str | None) -> Piece:
@@ -17,15 +19,14 @@ def as_csv(file: Piece, wanted: str | None) -> Piece:
     with reading(file.name), file.open() as stream:
         content = io.BytesIO(stream.read())
     copy = Copy()
-    text = io.TextIOWrapper(copy.file, "utf-8", newline="")
+    writer = csv.writer(codecs.getwriter("utf-8")(copy.file))
     try:
         sheet = _choose_sheet(file.name, CalamineWorkbook.from_filelike(content), wanted)
         if sheet.height:
-            csv.writer(text).writerows(map(_spell, row) for row in sheet.iter_rows())
+            with spilling():
+                writer.writerows(map(_spell, row) for row in sheet.iter_rows())
     except CalamineError as error:
         raise InputError(f"Cannot read {file.name} as a workbook: {error}.") from error
-    finally:
-        text.detach()
     if not copy.file.tell():
         raise InputError(f"The sheet {sheet.name!r} of {file.name} is empty.")
     return replace(copy.in_place_of(file), extension=".csv", format=TextFormat(","))

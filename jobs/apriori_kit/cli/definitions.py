@@ -106,9 +106,17 @@ def generate(name: str, seed: int, threads: int | None, output: str) -> None:
 def _report(run: dict[str, Any], noun: str) -> None:
     sys.stdout.flush()
     size, count, baskets = (f"{run[name]:,}" for name in (noun, "min_count", "baskets"))
+    noun = noun.removesuffix("s") if size == "1" else noun
     log.info(
         "%s %s with a count of at least %s in %s baskets, in %.2f s on %s.",
-        *(size, noun, count, baskets, run["seconds"], run["ran_on"]),
+        *(
+            size,
+            noun,
+            count,
+            baskets,
+            run["seconds"],
+            run["ran_on"],
+        ),
     )
     if "why_empty" in run:
         log.info("%s", run["why_empty"])

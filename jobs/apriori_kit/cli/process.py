@@ -36,7 +36,7 @@ def main() -> None:
     except MemoryError:
         _fail("The machine ran out of memory. Set a lower --memory, or ask for less.", 1)
     except OSError as error:
-        _fail(str(error), 1)
+        _fail(f"{error.filename or 'Reading or writing failed'}: {error.strerror or error}.", 1)
     finally:
         gc.freeze()
 

@@ -8,8 +8,7 @@ from typing import IO, NamedTuple
 
 from apriori_kit.engines import wire
 from apriori_kit.engines.contract import Batch
-from apriori_kit.errors import RunError
-from apriori_kit.files import describe
+from apriori_kit.files import discard, spilling
 
 _ALWAYS_KEPT = 4096  # bytes
 
@@ -36,16 +35,10 @@ class Spool:
             if size <= max(self._room, _ALWAYS_KEPT):
                 self._room -= size
                 return Held.in_memory(batch)
-            try:
+            with spilling():
                 start = self._file.seek(0, 2)
                 wire.write(self._file, [batch])
                 self._file.flush()
-            except OSError as error:
-                folder = tempfile.gettempdir()
-                message = (
-                    f"Cannot spill to {folder}: {describe(error)}. Set TMPDIR to another disk."
-                )
-                raise RunError(message) from error
         return Held(batch.name, partial(self._load, start))
 
     def _load(self, start: int) -> Batch:
@@ -59,4 +52,4 @@ class Spool:
 
     def __del__(self) -> None:
         if "_file" in vars(self):
-            self._file.close()
+            discard(self._file)

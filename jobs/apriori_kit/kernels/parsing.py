@@ -1,4 +1,4 @@
-"""Turns lines of text into baskets of codes."""
+"""Splits lines of text into fields: to make baskets of codes, or to check a table's quotes."""
 
 import numpy as np
 
@@ -22,6 +22,8 @@ WHITE_SPACE = -1  # as a separator
 POSITION, BASKETS, LINE = range(ITEMS + 1, ITEMS + 4)
 # What `parse_lines` returns.
 DONE, DICTIONARY_FULL, BAD_QUOTE = range(3)
+# What `find_stray_quote` returns in the place of a position.
+ALL_CLOSED, LEFT_OPEN = -1, -2
 
 _QUOTE, _FEED, _RETURN = 34, 10, 13
 _ONES = np.uint64(0x0101010101010101)
@@ -87,6 +89,35 @@ def parse_lines(
             position, filled = cursor, basket_end
     state[POSITION], state[BASKETS], state[LINE] = position, baskets, line
     return outcome
+
+
+@kernel
+def find_stray_quote(text: Bytes, end: int, separator: int, is_wanted: Bytes) -> int:
+    """The start of a cell that goes on after its closing quote, where that would lose anything.
+
+    A lenient reader drops the quotes of such a cell, and takes in any rows between them.
+    """
+    cursor = column = 0
+    while cursor < end:
+        start = cursor
+        if text[start] == _QUOTE:
+            has_break = False
+            while text[cursor] == _QUOTE:  # a doubled quote closes, and opens again
+                cursor = _next_separator(text, cursor + 1, _QUOTE)
+                while cursor < end and text[cursor] != _QUOTE:
+                    has_break = True
+                    cursor = _next_separator(text, cursor + 1, _QUOTE)
+                if cursor >= end:
+                    return LEFT_OPEN
+                cursor += 1
+            cursor = _skip_spaces(text, cursor, separator)
+            matters = has_break or (column < len(is_wanted) and is_wanted[column])
+            if matters and not _ends_field(text[cursor], separator):
+                return start
+        cursor = _next_separator(text, cursor, separator)
+        column = column + 1 if text[cursor] == separator else 0
+        cursor += 1
+    return ALL_CLOSED
 
 
 @inlined

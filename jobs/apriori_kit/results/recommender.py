@@ -1,5 +1,6 @@
 """Ranks the items that rules suggest for a cart."""
 
+import logging
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ from apriori_kit import arrays
 from apriori_kit.results.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, RuleRows
 from apriori_kit.results.table import Decoder
 from apriori_kit.rule_settings import as_items
+
+log = logging.getLogger(__name__)
 
 
 class Recommendation(NamedTuple):
@@ -31,8 +34,11 @@ class Recommender:
     def recommend(self, cart: Any) -> list[Recommendation]:
         catalogue, (offsets, items) = self._rows.catalogue, self._antecedents
         in_cart = np.zeros(len(self._decoder.values), bool)
-        labels = map(self._decoder.label_of, as_items(cart))
-        in_cart[[label for label in labels if label is not None]] = True
+        for item in as_items(cart):
+            if (label := self._decoder.label_of(item)) is not None:
+                in_cart[label] = True
+            elif near := self._decoder.in_other_case(item):
+                log.warning("%r is not a frequent item. %r is.", item, near)
         applies = np.logical_and.reduceat(in_cart[items], offsets[:-1])
         sizes = self._sizes[applies]
         skipped = np.repeat(self._starts[applies] - (np.cumsum(sizes) - sizes), sizes)

@@ -93,6 +93,9 @@ class Decoder:
         keys = (value, str(item), str(item).strip()) if isinstance(value, Hashable) else ()
         return next((self._labels[key] for key in keys if key in self._labels), None)
 
+    def in_other_case(self, item: object) -> str | None:
+        return self._by_folded.get(str(item).strip().casefold())
+
     @cached_property
     def spellings(self) -> list[str]:
         return [str(value) for value in self.values.to_pylist()]
@@ -101,6 +104,10 @@ class Decoder:
     def _labels(self) -> dict[object, int]:
         forms = self.spellings, self.values.to_pylist()
         return {key: label for keys in forms for label, key in enumerate(keys)}
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        return {spelling.casefold(): spelling for spelling in self.spellings}
 
     @cached_property
     def _hashes(self) -> Array:

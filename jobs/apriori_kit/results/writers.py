@@ -36,7 +36,10 @@ def replacing(output: files.Location) -> Iterator[Sink]:
     """The file's extension picks its format."""
     extension = posixpath.splitext(os.fspath(output))[1].lower()
     if extension not in EXTENSIONS:
-        raise InputError(f"Cannot tell how to write {output}. End it in {', '.join(EXTENSIONS)}.")
+        way_out = f"End it in {', '.join(EXTENSIONS)}"
+        if output in ("-", "/dev/stdout"):
+            way_out = "Leave out -o for standard output"
+        raise InputError(f"Cannot tell how to write {output}. {way_out}.")
     with files.replacing(output) as stream:
         yield Sink(stream, extension)
 

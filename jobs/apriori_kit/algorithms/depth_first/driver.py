@@ -73,7 +73,10 @@ def search_job(run: Run, *, is_last: bool = False) -> Searched:
     goal = Goal(KINDS.index(settings.kind), run.min_count, *settings.lengths)
     groups, group_of = deal_items(run, counts)
     threads, memory = run.capacity.share_of(groups)
-    task = Task(goal, run.blocks.baskets, settings.top, settings.max_results, memory, threads)
+    longest = len(run.blocks.by_length) - 1
+    task = Task(
+        goal, run.blocks.baskets, longest, settings.top, settings.max_results, memory, threads
+    )
     side = {"counts": counts, "labels": labels[first:][::-1].copy(), "group of": group_of}
     job = Job(
         "search",

@@ -18,7 +18,8 @@ from apriori_kit.baskets.index import build_index
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.engines.runner import COUNTING
 from apriori_kit.errors import BudgetError
-from apriori_kit.kernels.search.space import Goal
+from apriori_kit.kernels.search.space import ALL, Goal
+from apriori_kit.kernels.store import Index
 from apriori_kit.results.families import Families
 from apriori_kit.settings import Lengths
 from apriori_kit.sizes import format_size
@@ -26,6 +27,7 @@ from apriori_kit.sizes import format_size
 SIZE, TOO_LOW = "size", "too low"
 _MOST_SHARE = 0.45  # of the task's memory, for its rows
 _STEPS_A_THREAD = 8
+_LONG_BASKET = 2000  # items
 _ITEMS_A_BATCH = 1 << 17
 # Past so many bytes, the rest is counted before it is stored, so that a refusal fills no disk.
 _STORED_ON_TRUST = 1 << 30
@@ -37,6 +39,7 @@ _COUNTING_ON_SECONDS = 0.3
 class Task:
     goal: Goal
     baskets: int
+    longest_basket: int
     top: int | None
     max_results: int
     memory: int
@@ -54,14 +57,17 @@ def search_group(task: Task, part: int, batches: Iterator[Batch], side: Side) ->
     work = estimate_work(counts, task.baskets)
     own = threading.local()
 
-    def search(roots: Array) -> Iterator[Families]:
+    def search(step: Array) -> Iterator[Families]:
         if not hasattr(own, "searcher"):
             memory = task.memory // task.threads
             own.searcher = Searcher(index, counts, side["labels"], task.baskets, memory, best)
-        yield from own.searcher.search(roots, task.goal)
-        monitor.pulse(work[roots].sum() / work.sum())
+        yield from own.searcher.search(step, task.goal)
+        monitor.pulse(work[step].sum() / work.sum())
 
-    steps = _steps(np.flatnonzero(is_own).astype(np.uint32), work, task.threads * _STEPS_A_THREAD)
+    roots = np.flatnonzero(is_own).astype(np.uint32)
+    if task.goal.kind != ALL and task.longest_basket > _LONG_BASKET:
+        roots = _without_twins(roots, index, counts)
+    steps = _steps(roots, work, task.threads * _STEPS_A_THREAD)
 
     def every_family() -> Generator[Families, None, None]:
         with closing(parallel.stream(search, steps, threads=task.threads, ahead=16)) as found:
@@ -86,6 +92,19 @@ def _within_budget(batches: Iterable[Batch], memory: int) -> Iterator[Array]:
                 "Raise --memory, --reduces or the support",
             )
         yield batch["codes"]
+
+
+def _without_twins(roots: Array, index: Index, counts: Array) -> Array:
+    """Of items that are in just the same baskets, only the last ends a closed itemset.
+
+    The search would find that out too, but by reading those baskets whole for each of them.
+    """
+    last: dict[object, int] = {}
+    for root in roots.tolist():
+        rows = index.occurrences[index.starts[root] : index.starts[root + 1]]
+        has_every_basket = index.store[rows].sum() == counts[root]  # short ones are not stored
+        last[rows.tobytes() if has_every_basket else root] = root
+    return np.array(sorted(last.values()), np.uint32)
 
 
 def _steps(roots: Array, work: Array, steps: int) -> list[Array]:
