@@ -88,6 +88,13 @@ def binaries(ends: NDArray[np.int64], pool: Array | bytes) -> pa.Array:
     return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
 
 
+def as_pool(texts: pa.Array, *, slack: int) -> tuple[Array, Array]:
+    """(pool, ends) of large strings, as `binaries` takes them. A kernel may read the slack too."""
+    buffers = pa.concat_arrays([texts, pa.repeat(text(" " * slack), 1)]).buffers()
+    ends, pool = (memoryview(buffer).toreadonly() for buffer in buffers[1:])
+    return np.frombuffer(pool, np.uint8), np.frombuffer(ends, np.int64, len(texts) + 1)
+
+
 def texts(values: Sequence[str]) -> pa.Array:
     encoded = [value.encode() for value in values]
     ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 import pyarrow as pa
 from pyspark import StorageLevel
@@ -86,18 +87,19 @@ class SparkEngine:
         rows = dataset.rows.where(sql.col("name") == name)
         with _plain_errors():
             # One job if it is small; otherwise a slice of one part at a time.
-            head = rows.select("last", "bytes").coalesce(1).take(_FETCH_ROWS + 1)
+            head = _pieces(rows.select("last", "bytes").coalesce(1).limit(_FETCH_ROWS + 1))
             if len(head) <= _FETCH_ROWS:
                 yield from spark_rows.join_pieces(head)
                 return
             del head
-            spans = rows.groupBy("part").agg(sql.min("place"), sql.max("place")).collect()
+            places = rows.select("part", "place").coalesce(1)  # which spares the shuffle
+            spans = places.groupBy("part").agg(sql.min("place"), sql.max("place")).collect()
             slices = (
                 rows.where(sql.col("place").between(start, min(start + _FETCH_ROWS - 1, last)))
                 for _, first, last in sorted(spans)
                 for start in range(first, last + 1, _FETCH_ROWS)
             )
-            pieces = (row for piece in slices for row in piece.select("last", "bytes").collect())
+            pieces = (row for piece in slices for row in _pieces(piece.select("last", "bytes")))
             yield from spark_rows.join_pieces(pieces)
 
     def export(
@@ -142,8 +144,16 @@ class SparkEngine:
 
     def _collect(self, rows: DataFrame) -> list[tuple[int, Batch]]:
         with _plain_errors():
-            parts = spark_rows.join_parts(rows.select("part", "last", "bytes").collect())
+            parts = spark_rows.join_parts(_pieces(rows.select("part", "last", "bytes")))
         return [(part, batch) for part, batches in parts for batch in batches]
+
+
+def _pieces(rows: DataFrame) -> Sequence[tuple[Any, ...]]:
+    """As `collect`, which in a classic session would pickle the bytes, at a tenth of the speed."""
+    if master_of(rows.sparkSession) == CONNECT:
+        return rows.collect()
+    columns = (batch.to_pydict().values() for batch in rows._collect_as_arrow())
+    return [row for each in columns for row in zip(*each, strict=True)]
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
+from apriori_kit.engines import spark_worker
 from apriori_kit.engines.local import own_capacity
 from apriori_kit.errors import RunError
 from apriori_kit.kernels.families import measure
@@ -37,7 +39,14 @@ def embedded(settings: Settings, options: dict[str, str]) -> Iterator[SparkSessi
         session = SparkSession.builder.config(map=dict(options)).getOrCreate()
         if not is_own_jvm:
             stack.callback(session.stop)
+        threading.Thread(target=_start_workers, args=[session.sparkContext], daemon=True).start()
         yield session
+
+
+def _start_workers(context: SparkContext) -> None:
+    """They import their libraries while the JVM, on one core, is still loading Spark SQL."""
+    with suppress(Exception):  # the run may end first, and its own tasks report any fault
+        context.range(context.defaultParallelism).foreach(spark_worker.warm_up)
 
 
 def _options(settings: Settings, folder: Path) -> dict[str, str]:
@@ -46,12 +55,17 @@ def _options(settings: Settings, folder: Path) -> dict[str, str]:
     java = [f"-Dlog4j2.configurationFile={logging}", f'"-Djava.io.tmpdir={folder}"']
     # This JVM only moves bytes, and lives too briefly to repay the optimising compiler.
     java += ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m", "-XX:-UsePerfData"]
+    # It loads Spark's own classes alone, and verifying them takes a fifth of a small run.
+    java += ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"]
+    java += ["-XX:+UseSerialGC", "-Xms256m"]
     return {
         "spark.master": f"local[{capacity.threads}]",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.memory": f"{max(capacity.memory // 2, _LEAST_HEAP) // MIB}m",
         "spark.driver.extraJavaOptions": " ".join(java),
+        # Or SQL's tasks would have another environment, and not take over the started workers.
+        "spark.sql.execution.pyspark.udf.simplifiedTraceback.enabled": "false",
         "spark.local.dir": str(folder),
         "spark.sql.warehouse.dir": str(folder / "warehouse"),
     }

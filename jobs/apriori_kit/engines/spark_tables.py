@@ -9,7 +9,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from apriori_kit.engines.spark_session import callers_session
 from apriori_kit.errors import InputError
 
-_ROWS_A_BATCH = 1000
+_ROWS_A_BATCH = 10_000
 
 
 def to_frame(table: pa.Table, session: SparkSession | None) -> DataFrame:
@@ -23,11 +23,19 @@ def to_frame(table: pa.Table, session: SparkSession | None) -> DataFrame:
     def decode(frames: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for frame in frames:
             for data in frame[0]:
-                yield pa.ipc.read_record_batch(pa.py_buffer(data.as_py()), schema)
+                yield from pa.ipc.open_stream(data.as_py())
 
-    encoded = [(bytearray(batch.serialize()),) for batch in batches]
+    encoded = [(_compressed(batch),) for batch in batches]
     rows = session.createDataFrame(encoded, "batch binary")
     return rows.mapInArrow(decode, from_arrow_schema(schema, prefer_timestamp_ntz=True))
+
+
+def _compressed(batch: pa.RecordBatch) -> bytearray:
+    """Spark's way from Python to the executors takes longer over a byte than zstd does."""
+    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression="zstd")
+    with pa.ipc.new_stream(sink, batch.schema, options=options) as writer:
+        writer.write_batch(batch)
+    return bytearray(sink.getvalue())
 
 
 def _in_spark(kind: pa.DataType) -> pa.DataType:

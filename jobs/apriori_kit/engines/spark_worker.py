@@ -1,4 +1,4 @@
-"""Spares a reused Python worker two chores of Spark's that take longer than a small task."""
+"""Spares a reused Python worker the chores that take longer than a small task."""
 
 import functools
 import gc
@@ -19,6 +19,14 @@ def task(function: Callable[P, Iterable[T]]) -> Callable[P, Iterator[T]]:
         _freeze_once_for(len(sys.modules))
 
     return run
+
+
+def warm_up(_: object) -> None:
+    import pandas  # noqa: F401  (which PySpark imports for Arrow)
+
+    from apriori_kit.kernels.families import measure
+
+    measure.load()
 
 
 def _forget_zip_importers() -> None:

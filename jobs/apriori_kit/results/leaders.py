@@ -1,5 +1,6 @@
 """The top rows of a result, for the views that cannot show them all."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ class Leaders:
     def __init__(self, decoder: Decoder, most: int) -> None:
         self.decoder, self._most = decoder, most
         self._held: list[pa.RecordBatch] = []
+        self._floor = -math.inf  # of the first key: what is below can no longer get in
         self.total = 0
 
     def pick(self, columns: Columns) -> tuple[pa.RecordBatch, int]:
@@ -22,11 +24,14 @@ class Leaders:
         return self._top(rows), len(rows)
 
     def add(self, picked: tuple[pa.RecordBatch, int]) -> None:
-        self._held = [self._top(pa.concat_batches([*self._held, picked[0]]))]
+        self._held.append(picked[0])
         self.total += picked[1]
+        if sum(map(len, self._held)) >= 2 * self._most:
+            self._held = [self._top(pa.concat_batches(self._held))]
+            self._floor = self._held[0][self.decoder.form.ranked_by[0]][-1].as_py()
 
     def rows(self) -> list[dict[str, Any]]:
-        return [row for batch in self._held for row in batch.to_pylist()]
+        return self._top(pa.concat_batches(self._held)).to_pylist() if self._held else []
 
     def caption(self) -> str:
         form, facts = self.decoder.form, self.decoder.facts
@@ -39,8 +44,8 @@ class Leaders:
 
     def _top(self, rows: pa.RecordBatch) -> pa.RecordBatch:
         keys = [-arrays.to_numpy(rows[name]) for name in self.decoder.form.ranked_by]
-        near = np.arange(len(rows))
-        if len(rows) > self._most:
+        near = np.flatnonzero(keys[0] <= -self._floor)
+        if len(near) > self._most:
             near = np.flatnonzero(keys[0] <= np.partition(keys[0], self._most)[self._most])
         order = near[np.lexsort([key[near] for key in reversed(keys)])[: self._most]]
         return rows.take(arrays.to_arrow(order))

@@ -16,6 +16,8 @@ from apriori_kit.results.rows import Rows
 from apriori_kit.results.table import FORMAT_VERSION, ITEMSETS, METADATA_KEY, Decoder, Facts
 from apriori_kit.settings import NO_LIMIT, Lengths
 
+_ROWS_A_TASK = 1 << 19
+
 
 def load(location: files.Location) -> Itemsets:
     filesystem, path = files.resolve(location)
@@ -35,9 +37,11 @@ def load(location: files.Location) -> Itemsets:
 
 def of_table(table: pa.Table, facts: Facts) -> Itemsets:
     """From the columns `items` and `count`."""
-    values = pc.unique(pc.list_flatten(table["items"])).sort()
-    families = [_encode(batch, values) for batch in table.to_batches() if len(batch)]
-    rows = Rows(families, Lengths(1, NO_LIMIT), parallel.usable_cores())
+    batches, threads = [*filter(len, table.to_batches(_ROWS_A_TASK))], parallel.usable_cores()
+    met = parallel.each(lambda some: pc.unique(some["items"].flatten()), batches, threads=threads)
+    values = pc.unique(pa.chunked_array(met, table["items"].type.value_type)).sort()
+    families = parallel.each(lambda some: _encode(some, values), batches, threads=threads)
+    rows = Rows(families, Lengths(1, NO_LIMIT), threads)
     return Itemsets(Decoder(values, facts), rows, {})
 
 

@@ -111,10 +111,9 @@ class Decoder:
 
     @cached_property
     def _hashes(self) -> Array:
-        texts = arrays.texts([*self.spellings, " " * dictionary.SLACK])
-        _, ends, pool = texts.buffers()
+        pool, ends = arrays.as_pool(arrays.texts(self.spellings), slack=dictionary.SLACK)
         hashes = np.empty(len(self.values), np.uint64)
-        dictionary.hash_texts(np.frombuffer(pool, np.uint8), np.frombuffer(ends, np.int64), hashes)
+        dictionary.hash_texts(pool, ends, hashes)
         return hashes
 
 

@@ -1,11 +1,10 @@
-"""Results as lines of CSV, JSON or FIMI text, put together by Arrow a column at a time."""
+"""Results as lines of CSV, JSON or FIMI text."""
 
 import json
 import math
 import re
-import string
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +12,13 @@ import pyarrow.compute as pc
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.results.table import Columns, Decoder, Form, with_values
+from apriori_kit.kernels.text import STRIDE, Vocabulary, write_lines
+from apriori_kit.results.table import Columns, Decoder, Form
 
 
 class _Format(NamedTuple):
     header: str
-    line: str  # with a {name} for each column
+    line: str  # with a {name} for each column, the lists first
     spell: Callable[[Any], str]
     between: str
     infinity: str = "inf"
@@ -50,35 +50,55 @@ def _format(extension: str, form: Form) -> _Format:
     if extension == ".jsonl":
         fields = [f'"{name}": [{{{name}}}]' for name in form.lists]
         fields += [f'"{name}": {{{name}}}' for name in numbers]
-        return _Format("", "{{" + ", ".join(fields) + "}}", as_json, ", ", infinity="null")
+        return _Format("", "{" + ", ".join(fields) + "}", as_json, ", ", infinity="null")
     return _Format("", form.line, as_word, " ")
 
 
 class Lines:
     def __init__(self, extension: str, decoder: Decoder) -> None:
         self._format = _format(extension, decoder.form)
-        self._words = arrays.texts([*map(self._format.spell, decoder.values.to_pylist())])
+        spell, between = self._format.spell, self._format.between
+        self._items = _vocabulary(
+            [arrays.texts([spell(item) + between for item in decoder.values.to_pylist()])]
+        )
+        self._item_lengths = np.diff(self._items.ends)
+        pieces = re.split(r"\{(\w+)\}", self._format.line + "\n")
+        self._literals, self._lists = arrays.texts(pieces[::2]), decoder.form.lists
+        self._numbers = pieces[1::2][len(self._lists) :]
         self.header = self._format.header.encode()
 
-    def render(self, columns: Columns) -> pa.Buffer:
-        pieces = []
-        for literal, name, _, _ in string.Formatter().parse(self._format.line + "\n"):
-            pieces += [arrays.text(literal)] if literal else []
-            pieces += [self._spelled(columns[name])] if name else []
-        lines = pc.binary_join_element_wise(*pieces, arrays.text(""))
-        _, offsets, data = lines.buffers()
-        return data[: int(np.frombuffer(offsets, np.int64)[len(lines)])]
+    def render(self, columns: Columns) -> memoryview:
+        lists = [cast(Lists, columns[name]) for name in self._lists]
+        rows = len(lists[0].offsets) - 1
+        labels = np.concatenate([each.values for each in lists])
+        starts = np.cumsum([0, *(len(each.values) for each in lists[:-1])])
+        offsets = np.array([each.offsets for each in lists], np.uint32)
+        offsets += starts.astype(np.uint32)[:, None]
 
-    def _spelled(self, column: Lists | Array) -> pa.Array:
-        if isinstance(column, Lists):
-            return pc.binary_join(
-                with_values(column, self._words), arrays.text(self._format.between)
-            )
-        # Numbers repeat, and finding one again is quicker than spelling it.
+        words, numbers = [self._literals], np.empty((len(self._numbers), rows), np.uint32)
+        for column, name in zip(numbers, self._numbers, strict=True):
+            spellings, places = self._spelled(cast(Array, columns[name]))
+            np.add(places, sum(map(len, words)), out=column, casting="unsafe")
+            words.append(spellings)
+        others = _vocabulary(words)
+
+        longest_number = np.diff(others.ends[len(self._literals) :]).max(initial=0)
+        room = rows * (others.ends[len(self._literals)] + len(numbers) * longest_number)
+        text = arrays.empty(int(room + self._item_lengths.take(labels).sum()) + STRIDE, np.uint8)
+        between = len(self._format.between)
+        size = write_lines(self._items, between, offsets, labels, others, numbers, text)
+        return text[:size].data
+
+    def _spelled(self, column: Array) -> tuple[pa.Array, Array]:
+        """Numbers repeat, and finding one again is quicker than spelling it."""
         numbers = pc.dictionary_encode(arrays.to_arrow(column))
         spelled = numbers.dictionary.cast(pa.large_string())
         if column.dtype.kind == "f":
             spelled = pc.if_else(
                 pc.is_inf(numbers.dictionary), arrays.text(self._format.infinity), spelled
             )
-        return pc.take(spelled, numbers.indices, boundscheck=False)
+        return spelled, arrays.to_numpy(numbers.indices)
+
+
+def _vocabulary(texts: list[pa.Array]) -> Vocabulary:
+    return Vocabulary(*arrays.as_pool(pa.concat_arrays(texts), slack=STRIDE))
