@@ -22,7 +22,8 @@ from apriori_kit.kernels.dictionary import SLACK
 from apriori_kit.settings import Settings
 from apriori_kit.sizes import MIB
 
-_READ_BYTES = 4 * MIB  # each call to Arrow has a cost of its own, and more for every column
+# Each call to Arrow has a cost of its own, and more for every column.
+_READ_BYTES, _BYTES_A_COLUMN, _MOST_READ_BYTES = 4 * MIB, 1500, 32 * MIB
 _MALFORMED = "Check its quotes and separators."
 
 
@@ -77,9 +78,10 @@ def _read_piece(
 ) -> Iterator[list[pa.Array]]:
     wanted = places(piece, labels)
     parser, unfinished = _Parser(piece, wanted), b""
-    names = [arrays.text(piece.format.columns[at]).cast(pa.string()) for at in wanted]
+    names = [*arrays.texts([piece.format.columns[at] for at in wanted]).cast(pa.string())]
     empty = [arrays.text("").cast(pa.string())] * len(wanted)
-    for text in read_texts(piece, _READ_BYTES):
+    size = min(max(_READ_BYTES, len(wanted) * _BYTES_A_COLUMN), _MOST_READ_BYTES)
+    for text in read_texts(piece, size):
         rows = parser.parse(unfinished + text)
         unfinished = unfinished + text if rows is None else b""
         if len(unfinished) > LONGEST_LINE:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -62,7 +63,10 @@ def choose(table: Table, settings: Settings) -> Layout:
         return Layout("lists", lists)
     if settings.layout == "baskets":
         return Layout("baskets", columns)
-    if all(_is_flags(head[at]) for at in columns):
+    alike = defaultdict(list)  # a wide table's columns are judged together
+    for at in columns:
+        alike[head[at].type].append(head[at])
+    if all(_is_flags(pa.concat_arrays(each)) for each in alike.values()):
         return Layout("one-hot", columns)
     if not keys and _is_bare_baskets(table, head):
         return Layout("baskets", columns)

@@ -2,19 +2,23 @@
 
 It is a hash table with two words a slot: the item's key, then its code beside the number of the
 last line that held it, which is how a repeated item counts once. An item of up to seven bytes is
-its own key. Item `code` is spelled `pool[ends[code]:ends[code + 1]]`.
+its own key, as is a small int64. Item `code` is spelled `pool[ends[code]:ends[code + 1]]`.
 """
 
 import numpy as np
 
 from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.compiler import Bytes, Codes, Int64s, Out, Words, inlined, kernel
-from apriori_kit.kernels.machine import GOLDEN, load_word, scramble
+from apriori_kit.kernels.machine import GOLDEN, load_word, prefetch, scramble
 
 SLACK = 8  # bytes that may be read past the text and past the pool's items
 SPACE = 32  # no byte up to this one starts or ends an item
 LOW_HALF = np.uint64(0xFFFFFFFF)
 ITEMS = 0  # the field of `state` that counts them
+
+_HASHED = np.uint64(0xFF << 56)  # the top byte of a key that is a hash; any other is a length
+# In a table that outgrows the cache, the slot is asked for so many values ahead.
+_WORDS_IN_CACHE, _AHEAD = 1 << 18, 16
 
 
 @kernel
@@ -33,7 +37,12 @@ def code_values(
 
     Returns how far it came, which is short of the end when the dictionary is full.
     """
+    foreseen = len(codes) if len(table) > _WORDS_IN_CACHE else 0
     for index in range(first, len(codes)):
+        ahead = index + _AHEAD
+        if ahead < foreseen:
+            key = _key(data, bounds[ahead], bounds[ahead + 1] - bounds[ahead])
+            prefetch(table, _home(key, table))
         start, stop = bounds[index], bounds[index + 1]
         while trims and start < stop and data[start] <= SPACE:
             start += 1
@@ -75,13 +84,10 @@ def slot_of(
     ends: Out[Int64s],
 ) -> int:
     """The item's slot, which is made if the item is new; -1 if there is no room for it."""
-    if length < 8:
-        key = _first_bytes(load_word(source, start), length) | np.uint64(length << 56)
-    else:
-        key = _hash_text(source, start, length) | np.uint64(0xFF << 56)
+    key = _key(source, start, length)
     slot = _home(key, table)
     while table[slot] != key or (
-        length >= 8
+        key >= _HASHED
         and not _is_spelled(source, start, length, pool, ends, table[slot + 1] & LOW_HALF)
     ):
         if table[slot] == 0:
@@ -96,6 +102,15 @@ def slot_of(
             break
         slot = (slot + 2) & (len(table) - 1)
     return slot
+
+
+@inlined
+def _key(source: Bytes, start: int, length: int) -> np.uint64:
+    if length < 8:
+        return _first_bytes(load_word(source, start), length) | np.uint64(length << 56)
+    if length == 8 and source[start + 7] == 0:
+        return np.uint64(load_word(source, start)) | np.uint64(8 << 56)
+    return _hash_text(source, start, length) | _HASHED
 
 
 @inlined
