@@ -72,6 +72,9 @@ class Hdfs(WebHDFS):  # type: ignore[misc]
     def _connect(self) -> None:
         super()._connect()
         self.session.trust_env = False  # a web proxy cannot reach the cluster's network
+        self.session.request = functools.partial(
+            self.session.request, timeout=_SECONDS_TO_CONNECT_AND_TO_ANSWER
+        )
 
     def _open(self, path: str, mode: str = "rb", **_: Any) -> "_File":
         return _File(self, path, mode, block_size=self.blocksize)
@@ -84,9 +87,7 @@ class Hdfs(WebHDFS):  # type: ignore[misc]
             if body:
                 body.seek(0)
             try:
-                response = self.session.request(
-                    method, datanode, data=body, timeout=_SECONDS_TO_CONNECT_AND_TO_ANSWER
-                )
+                response = self.session.request(method, datanode, data=body)
                 break
             except _LOST as error:
                 if time.monotonic() > deadline:
@@ -102,7 +103,7 @@ class Hdfs(WebHDFS):  # type: ignore[misc]
     def _call(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super()._call(*args, **kwargs)
-        except requests.ConnectionError as error:
+        except _LOST as error:
             raise RunError(f"The NameNode does not answer at {self.url}.") from error
         except RuntimeError as error:
             raise OSError(f"HDFS: {str(error).splitlines()[0]}") from error

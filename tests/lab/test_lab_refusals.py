@@ -89,6 +89,7 @@ def test_a_wrong_request(refuse, arguments, cause):
         ({"w": None}, {"cluster_user": "root"}, "not a valid cluster_user"),
         ({"w": None}, {"cluster_prefix": "/opt/a b"}, "not a valid cluster_prefix"),
         ({"w": None}, {"node_data": "/opt/apriori/data"}, "lies inside another"),
+        ({"w": None}, {"cluster_patience": "2m"}, "a whole number of seconds"),
         ({"w": None}, {"cluster_first_port": 50000}, "out of range"),
     ],
 )

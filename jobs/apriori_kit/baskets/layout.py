@@ -76,6 +76,7 @@ def choose(table: Table, settings: Settings) -> Layout:
 def _between_items(name: str, label: object, column: pa.Array) -> str:
     texts = [str(cells.shown(cell, most=None)) for cell in cells.as_text(column).drop_null()]
     marks = [mark for mark in SEPARATORS if any(mark in text for text in texts)]
+    marks = marks if texts else [","]  # there is nothing to split
     if len(marks) != 1 or any(text.startswith(("[", "{")) for text in texts):
         raise InputError(
             f"Cannot tell how the column {label!r} of {name} lists its items. Put just one of "

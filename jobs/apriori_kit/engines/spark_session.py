@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import signal
 import sys
@@ -72,7 +73,7 @@ def _has_configured_master() -> bool:
     folder = os.environ.get("SPARK_CONF_DIR") or Path(os.environ.get("SPARK_HOME", "/"), "conf")
     defaults = Path(folder, "spark-defaults.conf")
     lines = defaults.read_text().splitlines() if defaults.is_file() else []
-    return any(line.strip().startswith("spark.master") for line in lines)
+    return any(re.match(r"\s*spark\.master[\s=:]", line) for line in lines)
 
 
 @contextmanager

@@ -38,6 +38,11 @@ def pack(package: Path) -> bytes:
     return archive.getvalue()
 
 
+def ready_mark(cluster: Manifest) -> str:
+    """The file that a node has for as long as this machine's code is the one deployed."""
+    return f"{cluster.prefix}/jobs/current/{fingerprint(pack(PACKAGE))}.ready"
+
+
 def deploy(cluster: Manifest) -> None:
     package = pack(PACKAGE)
     version = fingerprint(package)

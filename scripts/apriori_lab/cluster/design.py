@@ -10,7 +10,7 @@ from apriori_lab.cluster.runtime.pins import runtime_id
 from apriori_lab.cluster.state import State
 from apriori_lab.cluster.variables import Host, is_host_name
 
-_SAME_ON_ALL = ("kind", "prefix", "user", "first_port", "firewall")
+_SAME_ON_ALL = ("kind", "prefix", "user", "first_port", "firewall", "patience")
 _LONGEST_LABEL = 63
 
 

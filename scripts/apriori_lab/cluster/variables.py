@@ -22,6 +22,7 @@ _FORMS = {
     "cluster_user": (r"(?!root$)[a-z][a-z0-9-]{0,30}", "a lower-case user name other than root"),
     "cluster_first_port": _NUMBER,
     "cluster_firewall": ("(?i:true|false|yes|no)", "true or false"),
+    "cluster_patience": (_NUMBER[0], "a whole number of seconds"),
     "base_image": (r"[a-z0-9][\w./:@-]*", "the name of a Debian or Ubuntu image"),
     "node_data": _PATH,
     "node_cores": _NUMBER,

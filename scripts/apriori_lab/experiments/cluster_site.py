@@ -9,13 +9,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pooch import file_hash
+
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.deploy import PACKAGE, deploy, pack
+from apriori_lab.cluster.deploy import deploy, ready_mark
 from apriori_lab.cluster.manifest import Manifest
 from apriori_lab.cluster.remote import Remote
 from apriori_lab.cluster.status import ask_health, require_health
 from apriori_lab.experiments import attempt
-from apriori_lab.experiments.datasets import sha256
 from apriori_lab.experiments.sites import (
     Entry,
     Order,
@@ -46,7 +47,7 @@ class OnCluster:
         }
         self._cluster, self._master, self._cpus = cluster, master, cpus
         self._node = cluster.nodes[cluster.master]
-        self._witness = f"{cluster.prefix}/jobs/current/{fingerprint(pack(PACKAGE))}.ready"
+        self._witness = ready_mark(cluster)
         owner = fingerprint(socket.gethostname(), str(results.resolve()))
         self._folder = f"{self._node.data}/experiments/{owner}"
         self._staged: dict[Path, str] = {}
@@ -81,7 +82,7 @@ class OnCluster:
 
     def stage(self, file: Path) -> str:
         if file not in self._staged:
-            path = f"{self._folder}/input/{sha256(file)[:16]}/{file.name}"
+            path = f"{self._folder}/input/{file_hash(file)[:16]}/{file.name}"
             with file.open("rb") as content:
                 self._master.write(path, content)
             self._staged[file] = path

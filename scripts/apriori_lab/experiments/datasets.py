@@ -1,7 +1,6 @@
 """A suite's data: generated from a seed, public, or the user's own, and shrunk by the scale."""
 
 import gzip
-import hashlib
 import io
 import json
 import re
@@ -10,6 +9,8 @@ import sys
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+from pooch import file_hash
 
 from apriori_kit.errors import InputError
 from apriori_kit.files import replacing
@@ -57,16 +58,11 @@ def obtain(name: str, *, seed: int, scale: float, folder: Path | None) -> Data:
         shape = parse_name(name)
         unscaled, baskets = shape.baskets, scaled(shape.baskets, scale)
         file = _generate(f"T{shape.mean_length}D{baskets}N{shape.items}", seed)
-    return Data(file, sha256(file), baskets, unscaled)
+    return Data(file, file_hash(file), baskets, unscaled)
 
 
 def scaled(number: int, scale: float) -> int:
     return max(1, round(number * scale))
-
-
-def sha256(file: Path) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def advice(data: Data, support: float, memory: int, code: str) -> tuple[str, str]:
@@ -97,7 +93,7 @@ def _generate(name: str, seed: int) -> Path:
 
 
 def _first_lines(whole: Path, lines: int) -> Path:
-    file = _cached(f"{sha256(whole)[:16]}-{lines}", Path(whole.name.removesuffix(".gz")).suffix)
+    file = _cached(f"{file_hash(whole)[:16]}-{lines}", Path(whole.name.removesuffix(".gz")).suffix)
     if not file.exists():
         with _open(whole) as source, replacing(file) as target:
             target.writelines(islice(source, lines))

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from pooch import file_hash
+
 from apriori_lab.experiments import datasets
 from apriori_lab.experiments.datasets import Data
 from apriori_lab.experiments.public import UnavailableError
@@ -131,7 +133,7 @@ def _key(run: Setup, data: Data, slots: int) -> str:
     identity = asdict(run) | {
         "dataset": data.sha256,
         "seed": None,
-        "algorithm": (datasets.sha256(own[0]), own[1]) if own else run.algorithm,
+        "algorithm": (file_hash(own[0]), own[1]) if own else run.algorithm,
         "workers": None if run.engine == "local" else run.workers,
         "slots": slots,
     }

@@ -17,7 +17,7 @@
 - name: Record the host keys # noqa: run-once[task]
   ansible.builtin.template:
     src: known_hosts.j2
-    dest: "{{ cluster.state }}/known_hosts"
+    dest: "{{ cluster.state }}/{{ 'builder_host' if 'image_builder' in group_names else 'known_hosts' }}"
     mode: "0600"
   delegate_to: localhost
   run_once: true

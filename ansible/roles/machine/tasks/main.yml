@@ -3,7 +3,7 @@
   become: true
   block:
     # A folder is signed before anything else goes into it, so that a later check knows it as ours.
-    - name: Claim the folders, and write the systemd unit and the firewall's rules
+    - name: Claim the folders, and write the firewall's rules
       write_files:
         entries:
           - { path: "{{ machine_folders }}", once: true }
@@ -11,8 +11,6 @@
             text: "{{ cluster.name }}\n"
           - path: "{{ prefix }}/firewall.nft"
             text: "{{ lookup('ansible.builtin.template', 'firewall.nft.j2') }}"
-          - path: /etc/systemd/system/{{ unit }}
-            text: "{{ lookup('ansible.builtin.template', 'apriori.service.j2') }}"
       vars:
         machine_folders: "{{ [prefix] + node.disks }}"
       register: machine_written

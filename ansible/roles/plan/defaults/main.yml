@@ -8,6 +8,7 @@ plan_defaults:
   cluster_first_port: 21000
   cluster_firewall: true
   cluster_free_disk: 2g
+  cluster_patience: 120
   base_image: debian:bookworm-slim
   node_address:
   node_cores:

@@ -1,12 +1,12 @@
 """A Hadoop installation, put together from its Maven artifacts."""
 
-import hashlib
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from jgo.maven import MavenContext
+from pooch import file_hash
 
 from apriori_kit.errors import RunError
 from apriori_lab.cluster.runtime.pins import pins
@@ -26,14 +26,10 @@ def artifact(coordinate: str) -> Any:
     return maven().project(group, name).at_version(version).artifact(*classifier)
 
 
-def sha256(file: Path) -> str:
-    return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
 def fetch(coordinate: str, expected: str) -> Path:
     jar = artifact(coordinate)
     # An interrupted download leaves a part of the file in the cache.
-    if jar.cached_path.exists() and sha256(jar.cached_path) != expected:
+    if jar.cached_path.exists() and file_hash(jar.cached_path) != expected:
         jar.cached_path.unlink()
     try:
         file = Path(jar.resolve())
@@ -42,7 +38,7 @@ def fetch(coordinate: str, expected: str) -> Path:
             f"Could not fetch {coordinate} from Maven Central ({type(error).__name__}).\n"
             "Check the network, and set REQUESTS_CA_BUNDLE if a proxy signs its traffic."
         ) from error
-    if sha256(file) != expected:
+    if file_hash(file) != expected:
         raise RunError(f"The download of {coordinate} does not have its pinned SHA-256. Try again.")
     return file
 

@@ -3,6 +3,7 @@
 import json
 
 from jgo.maven import Dependency
+from pooch import file_hash
 
 from apriori_lab.cluster.runtime import conda, hadoop
 from apriori_lab.cluster.runtime.pins import PINS, versions
@@ -27,7 +28,7 @@ def pin_jars(version: str, modules: list[str]) -> dict[str, str]:
         if jar.scope in (None, "compile", "runtime") and jar.groupId not in _ONLY_FOR_TESTS
     }
     coordinates.add(f"org.apache.hadoop:hadoop-hdfs:{version}:tests")
-    return {name: hadoop.sha256(hadoop.artifact(name).resolve()) for name in sorted(coordinates)}
+    return {name: file_hash(hadoop.artifact(name).resolve()) for name in sorted(coordinates)}
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ configuration_members:
   workers: "{{ cluster.workers | map('extract', cluster.nodes, 'address') | list }}"
   ports: "{{ ports }}"
   leaving: "{{ configuration_leaving }}"
-  patience: "{{ cluster_patience | default(120) | int }}"
+  patience: "{{ plan_host.cluster_patience | int }}"
 
 configuration_jvm: -XX:+UseSerialGC -XX:-UsePerfData -Djava.net.preferIPv4Stack=true -Djava.security.egd=file:/dev/./urandom
 configuration_tmp: -Djava.io.tmpdir={{ data }}/tmp
@@ -70,7 +70,7 @@ configuration_master_daemons:
   historyserver:
     launcher: mapred
     reads: [core, yarn, mapred]
-    ignores: (?!fs\.|hadoop\.|ipc\.|yarn\.log|mapreduce\.jobhistory\.)
+    ignores: (?!fs\.|hadoop\.|ipc\.|yarn\.log|yarn\.nodemanager\.remote-app-log|mapreduce\.jobhistory\.)
 configuration_worker_daemons:
   datanode:
     launcher: hdfs

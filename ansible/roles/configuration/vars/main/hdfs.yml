@@ -6,8 +6,6 @@ configuration_core:
   io.file.buffer.size: 65536
   ipc.client.connect.retry.interval: 500
   ipc.client.connect.max.retries: 20
-  ipc.client.tcpnodelay: true
-  ipc.server.tcpnodelay: true
 
 configuration_hdfs:
   dfs.namenode.http-address: "{{ master_address }}:{{ ports.namenode_web }}"

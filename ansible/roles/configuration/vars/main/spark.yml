@@ -13,7 +13,7 @@ configuration_spark:
   spark.yarn.am.memoryOverhead: "{{ cluster.plan.application_master - cluster.plan.application_master_heap }}m"
   spark.yarn.am.extraJavaOptions: "{{ configuration_jvm }} {{ configuration_quick_start }}"
   spark.yarn.submit.file.replication: "{{ cluster.plan.replication }}"
-  spark.yarn.report.interval: 200ms
+  spark.yarn.clientLaunchMonitorInterval: 200ms
 
   spark.executor.instances: "{{ cluster.plan.executors }}"
   spark.executor.cores: 1
