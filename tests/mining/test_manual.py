@@ -2,6 +2,7 @@ import doctest
 import json
 import re
 
+import pandas as pd
 import pytest
 from running import ROOT, blocks, run_block
 
@@ -16,9 +17,21 @@ def test_the_guide_ends_in_the_recommendations_that_it_shows(tmp_path):
     assert run_block(code, "python", tmp_path) == shown
 
 
-@pytest.mark.parametrize("page", ["docs/itemsets.md", "docs/rules.md", "docs/mlxtend.md"])
+def test_the_readmes_examples(tmp_path):
+    (tmp_path / "orders.csv").write_text("order,product\n1,tea\n1,milk\n")
+    run_block(blocks("README.md", "sh")[0].removeprefix("pip install .\n"), "sh", tmp_path)
+    assert "milk" in (tmp_path / "rules.html").read_text()
+    (code,) = blocks("README.md", "python")
+    assert "item='milk'" in run_block(code, "python", tmp_path)
+
+
+@pytest.mark.parametrize("page", ["input", "itemsets", "rules", "mlxtend", "generator"])
 def test_the_examples_run(page, tmp_path):
-    examples = [(code, kind) for kind in ("sh", "python") for code in blocks(page, kind)]
+    (tmp_path / "baskets.dat").write_text("1 2\n")
+    (tmp_path / "orders.csv").write_text("Date,Order,Product\nMay,1,tea\n")
+    pd.DataFrame({"Respondent": [1], "Pet": ["cat"]}).to_excel(tmp_path / "survey.xlsx")
+    kinds = ("sh", "python")
+    examples = [(code, kind) for kind in kinds for code in blocks(f"docs/{page}.md", kind)]
     assert examples
     for code, kind in examples:
         run_block(code, kind, tmp_path)

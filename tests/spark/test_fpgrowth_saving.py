@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from pyspark.ml import Pipeline, PipelineModel, fpm
@@ -73,3 +75,14 @@ def test_a_pipeline_is_fitted_saved_and_loaded(spark, tmp_path):
     loaded = PipelineModel.load(str(tmp_path / "fitted"))
     assert isinstance(loaded.stages[1], FPGrowthModel)
     assert predictions_in(loaded.transform(orders)) == {0: [], 1: [], 2: ["milk"]}
+
+
+def test_the_manuals_examples_run(spark, tmp_path, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "spark.md").read_text()
+    frame = spark.createDataFrame([(["tea", "milk"],), (["tea"],)], "items array<string>")
+    for code in re.findall(r"^```python\n(.*?)^```", page, re.M | re.S):
+        # A relative path would be the JVM's, which started in another folder.
+        placed = re.sub(r'\("(model|closed)"\)', rf'("{tmp_path}/\1")', code)
+        exec(placed, dict.fromkeys(["baskets", "carts", "frame"], frame))
+    assert "[milk, tea]" in capsys.readouterr().out
+    assert spark.read.parquet(str(tmp_path / "closed")).count() == 2
