@@ -19,7 +19,7 @@ _SUPPORT = 0.002
 
 
 class Layouts:
-    """The files are made once, in `folder`. Nothing is tuned to this shape or seed."""
+    """The files are made once, in `folder`. The search is not tuned to this shape or seed."""
 
     def __init__(self, baskets: int) -> None:
         self.baskets = baskets
