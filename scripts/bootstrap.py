@@ -1,4 +1,7 @@
-"""Make .venv from the pinned requirements, and any further files named. Needs only Python."""
+"""Make .venv from the pinned requirements, and any further files named.
+
+Any Python 3 runs this script, so that an older one can say which is needed.
+"""
 
 import hashlib
 import os
@@ -12,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 LOCK = ROOT / "requirements" / "dev.txt"
 PYTHON, UV = str(VENV / "bin" / "python"), str(VENV / "bin" / "uv")
-SUITABLE = "import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))"
+SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 15))"
 
 
 def run(*command: str) -> None:
@@ -21,18 +24,23 @@ def run(*command: str) -> None:
 
 
 def find_python() -> str:
-    for name in (sys.executable, "python3.13", "python3.12", "python3.11"):
-        found = shutil.which(name)
-        if found and not subprocess.run([found, "-c", SUITABLE], capture_output=True).returncode:
-            return found
+    for name in (sys.executable, "python3.15"):
+        if is_suitable(name):
+            return name
     sys.exit(
-        "apriori-kit needs Python 3.11, 3.12 or 3.13 with its venv module, and found none.\n"
-        "Install one (on Debian and Ubuntu: apt install python3-venv)."
+        "apriori-kit needs Python 3.15 with its venv module, and found none.\n"
+        "Install it, and name it if it is not on the PATH: make PYTHON=/path/to/python3.15"
     )
 
 
+def is_suitable(python: str) -> bool:
+    found = shutil.which(python)
+    return bool(found) and not subprocess.run([python, "-c", SUITABLE], capture_output=True).returncode
+
+
 def create_venv() -> None:
-    run(find_python(), "-m", "venv", str(VENV))
+    """Replaces a .venv that an older Python made."""
+    run(find_python(), "-m", "venv", "--clear", str(VENV))
     pin = VENV / "uv.txt"
     pin.write_text(re.findall(r"^uv==.*\n(?: .*\n)+", LOCK.read_text(), re.MULTILINE)[0])
     run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", str(pin))
@@ -44,7 +52,7 @@ def install(lock: Path) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing {lock.relative_to(ROOT)} into .venv", file=sys.stderr)
-    if not Path(UV).exists():
+    if not (Path(UV).exists() and is_suitable(PYTHON)):
         create_venv()
     pip = (UV, "pip", "install", "--quiet", "--python", PYTHON)
     run(*pip, "--require-hashes", "--compile-bytecode", "-r", str(lock))
