@@ -16,18 +16,18 @@ class Answer(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def of_tuples(cls, itemsets: Collection[tuple[int, ...]], counts: Collection[int]) -> "Answer":
+    def of_tuples(cls, itemsets: Collection[tuple[int, ...]], counts: Collection[int]) -> Answer:
         lengths = np.fromiter(map(len, itemsets), np.int64, len(itemsets))
         items = np.fromiter(chain.from_iterable(itemsets), np.int64, lengths.sum())
         return cls(lengths, items, np.fromiter(counts, np.int64, len(counts)))
 
     @classmethod
-    def of_table(cls, table: "pa.Table", count: str = "count") -> "Answer":
+    def of_table(cls, table: pa.Table, count: str = "count") -> Answer:
         lists = table["items"].combine_chunks()
         return cls(np.diff(lists.offsets), lists.flatten().to_numpy(), table[count].to_numpy())
 
     @classmethod
-    def of_rules(cls, antecedents: "Answer", consequents: "Answer") -> "Answer":
+    def of_rules(cls, antecedents: Answer, consequents: Answer) -> Answer:
         """Each rule is one item: a hash of its sides."""
         hashes = _mix(antecedents._hashes()) + consequents._hashes()
         return cls(np.ones(len(hashes), np.int64), hashes, antecedents.counts)

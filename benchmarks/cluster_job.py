@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from apriori_kit import files
 from apriori_kit.engines.contract import Batch, Job, Side
-from apriori_kit.engines.hadoop import HadoopEngine
+from apriori_kit.engines.hadoop.engine import HadoopEngine
 from apriori_kit.engines.runner import Runner
-from apriori_kit.settings import Settings
+from apriori_kit.options.settings import Settings
+from apriori_kit.storage import files
 
 TASKS = 2
 CALL = """import numpy as np

@@ -14,8 +14,8 @@ import numpy as np
 
 _PIECE_BYTES = 2**19
 
-Piece = tuple[np.ndarray, np.ndarray]  # where its baskets end, and their items
-READERS: dict[str, Callable[[str], list[Piece]]] = {}  # for other files, by their extension
+Split = tuple[np.ndarray, np.ndarray]  # where its baskets end, and their items
+READERS: dict[str, Callable[[str], list[Split]]] = {}  # for other files, by their extension
 
 
 def read_csr(path: str) -> tuple[np.ndarray, np.ndarray]:
@@ -46,22 +46,22 @@ class FrequentBaskets:
         """The baskets that are not empty, made as they are asked for."""
         return filter(None, chain.from_iterable(map(self._lists_of, self._drain())))
 
-    def _drain(self) -> Iterator[Piece]:
+    def _drain(self) -> Iterator[Split]:
         while self._pieces:
             yield self._pieces.pop()
 
-    def _recode(self, piece: Piece) -> Piece:
+    def _recode(self, piece: Split) -> Split:
         codes = self._codes.take(piece[1])
         kept = np.flatnonzero(codes >= 0)
         return kept.searchsorted(piece[0]), codes.take(kept)
 
-    def _lists_of(self, piece: Piece) -> Iterator[list[int]]:
+    def _lists_of(self, piece: Split) -> Iterator[list[int]]:
         ends, codes = self._recode(piece)
         offsets, items = [0, *ends.tolist()], self._objects.take(codes).tolist()
         return map(items.__getitem__, map(slice, offsets, offsets[1:]))
 
 
-def _read_pieces(path: str) -> list[Piece]:
+def _read_pieces(path: str) -> list[Split]:
     if reader := READERS.get(Path(path).suffix):
         return reader(path)
     size = Path(path).stat().st_size
@@ -72,20 +72,20 @@ def _read_pieces(path: str) -> list[Piece]:
             file.readline()
             cuts.append(min(file.tell(), size))
 
-        def read(span: tuple[int, int]) -> Piece:
+        def read(span: tuple[int, int]) -> Split:
             return _parse(os.pread(file.fileno(), span[1] - span[0], span[0]))
 
         return list(pool.map(read, pairwise(cuts)))
 
 
-def _join(pieces: list[Piece]) -> tuple[np.ndarray, np.ndarray]:
+def _join(pieces: list[Split]) -> tuple[np.ndarray, np.ndarray]:
     starts = accumulate((len(items) for _, items in pieces), initial=0)
     offsets = [ends + start for (ends, _), start in zip(pieces, starts, strict=False)]
     items = np.concatenate([items for _, items in pieces])
     return np.concatenate([[0], *offsets], dtype=np.int32), items
 
 
-def _parse(data: bytes) -> Piece:
+def _parse(data: bytes) -> Split:
     text = np.frombuffer(data if data.endswith(b"\n") else data + b"\n", np.uint8)
     digits = text - np.uint8(ord("0"))
     is_digit = digits < 10

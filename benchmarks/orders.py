@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.loader import Piece, read_csr
+from benchmarks.loader import Split, read_csr
 
 KEY, ITEM = "order", "product"
 _NAMES = ("tea", "whole milk", "rye bread", "sparkling water", "salted butter", "figs")
@@ -34,7 +34,7 @@ def numbers_of(products: Iterable[str]) -> np.ndarray:
     return np.array([int(product.rpartition(" ")[2]) for product in products], np.int32)
 
 
-def with_polars(path: str) -> list[Piece]:
+def with_polars(path: str) -> list[Split]:
     import polars as pl
 
     kinds = {KEY: pl.Int32(), ITEM: pl.Categorical()}
@@ -48,7 +48,7 @@ def with_polars(path: str) -> list[Piece]:
     return _grouped(keys, items)
 
 
-def with_arrow(path: str) -> list[Piece]:
+def with_arrow(path: str) -> list[Split]:
     """A batch at a time, which takes the least memory."""
     import pyarrow as pa
     from pyarrow import csv
@@ -68,7 +68,7 @@ def with_arrow(path: str) -> list[Piece]:
     return _grouped(np.concatenate(keys), items)
 
 
-def _grouped(keys: np.ndarray, items: np.ndarray) -> list[Piece]:
+def _grouped(keys: np.ndarray, items: np.ndarray) -> list[Split]:
     """Sorts only if it must, and then whole words, which NumPy does with vector instructions."""
     if (keys[1:] < keys[:-1]).any():
         pairs = np.column_stack([items, keys])

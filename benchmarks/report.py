@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from importlib import metadata
 from typing import NamedTuple
 
-from apriori_kit.parallel import usable_cores
-from apriori_kit.sizes import format_size, machine_memory
+from apriori_kit.concurrency.parallel import usable_cores
+from apriori_kit.options.sizes import format_size, machine_memory
 from apriori_lab.experiments.attempt import hardware
 from benchmarks.race import fastest
 from benchmarks.runner import Runner

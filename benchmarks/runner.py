@@ -57,7 +57,7 @@ class Runner:
                     self.answers.add(tuple(summary))
         except TimeoutError:
             self.failure = "it hung outside the timed part"
-        except (EOFError, BrokenPipeError):
+        except EOFError, BrokenPipeError:
             last_lines = self._log.read_text(errors="replace").splitlines()[-12:]
             self.failure = "\n".join(["its process ended", *last_lines])
         if not self.sound:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from apriori_kit import files
+from apriori_kit.storage import files
 
 RESPONDENTS = 500_000
 QUESTIONS = 32

@@ -35,7 +35,9 @@ def find_python() -> str:
 
 def is_suitable(python: str) -> bool:
     found = shutil.which(python)
-    return bool(found) and not subprocess.run([python, "-c", SUITABLE], capture_output=True).returncode
+    return (
+        bool(found) and not subprocess.run([python, "-c", SUITABLE], capture_output=True).returncode
+    )
 
 
 def create_venv() -> None:

@@ -5,6 +5,14 @@ from pathlib import Path
 import pytest
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Lets `make check` leave out the tests that need a JVM or a browser."""
+    for item in items:
+        for need in {"java", "browser"} & set(item.fixturenames):
+            item.add_marker(need)
+
+
 @pytest.fixture(scope="session")
 def java():
     """Point JAVA_HOME at the pinned Java, which is fetched on first use."""

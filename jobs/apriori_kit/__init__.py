@@ -12,8 +12,8 @@ from apriori_kit.errors import AprioriError, BudgetError, InputError, RunError
 from apriori_kit.version import VERSION
 
 if TYPE_CHECKING:
-    from apriori_kit.files import Location
-    from apriori_kit.results.itemsets import Itemsets
+    from apriori_kit.api.itemsets import Itemsets
+    from apriori_kit.storage.files import Location
 
 __version__ = VERSION
 __all__ = ["AprioriError", "BudgetError", "InputError", "RunError", "itemsets", "load"]
@@ -23,10 +23,10 @@ __all__ = ["AprioriError", "BudgetError", "InputError", "RunError", "itemsets", 
 def itemsets(
     data: Any,
     *,
-    output: "Location | None" = None,
-    record: "Location | None" = None,
+    output: Location | None = None,
+    record: Location | None = None,
     **settings: Any,
-) -> "Itemsets":
+) -> Itemsets:
     """Mines a file, a folder of parts, a frame, a sparse matrix or lists of items.
 
     The keywords are the flags of `apriori-kit itemsets`, such as `min_support=0.001`. With
@@ -34,15 +34,15 @@ def itemsets(
     """
     from apriori_kit.mining.itemsets import mine
     from apriori_kit.mining.outputs import opened
-    from apriori_kit.settings import Settings
+    from apriori_kit.options.settings import Settings
 
     asked = Settings.of(settings)
     with opened(data, output, record) as outputs:
         return mine(data, asked, outputs)
 
 
-def load(location: "Location") -> "Itemsets":
+def load(location: Location) -> Itemsets:
     """Opens itemsets that were saved as Parquet."""
-    from apriori_kit.results import saved
+    from apriori_kit.output import saved
 
     return saved.load(location)

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from apriori_lab.cluster.state import State
 
 
-def _state_of(_context: click.Context, _option: click.Parameter, name: str) -> "State":
+def _state_of(_context: click.Context, _option: click.Parameter, name: str) -> State:
     from apriori_lab.cluster.state import State
 
     return State(name)

@@ -1,5 +1,6 @@
 import pytest
-from installing import ROOT, uv
+
+from support.installing import ROOT, uv
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,8 @@ import subprocess
 import zipfile
 
 import pytest
-from installing import ROOT, install
+
+from support.installing import ROOT, install
 
 pytestmark = pytest.mark.slow
 

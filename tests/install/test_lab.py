@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from installing import ROOT, install
 
 from apriori_kit.errors import AprioriError
 from apriori_lab.cluster.docker import docker, engine_address, find_engine
+from support.installing import ROOT, install
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]
 

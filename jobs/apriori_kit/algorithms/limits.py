@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from apriori_kit.answers.too_large import format_count
 from apriori_kit.errors import BudgetError
-from apriori_kit.results.size import format_count
-from apriori_kit.sizes import format_size
+from apriori_kit.options.sizes import format_size
 
 _WAYS_OUT = "Raise the support, set --max-length, or use --algorithm depth-first"
-# Rows are copied to be dealt, merged and indexed.
+# Rows are copied to be partitioned, merged and indexed.
 _COPIES = 4
 
 

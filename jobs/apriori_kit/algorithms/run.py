@@ -9,11 +9,11 @@ import numpy as np
 
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.arrays import Array
-from apriori_kit.baskets.blocks import Blocks
 from apriori_kit.engines.contract import Batch, Capacity, Engine, Job
 from apriori_kit.engines.runner import JobRecord, Runner
 from apriori_kit.errors import InputError
-from apriori_kit.settings import COUNTERS, MOST_TASKS, NO_LIMIT, Settings
+from apriori_kit.inputs.blocks import Blocks
+from apriori_kit.options.settings import COUNTERS, MOST_TASKS, NO_LIMIT, Settings
 
 _LARGE_LEVEL = 1 << 19
 

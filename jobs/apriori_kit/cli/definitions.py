@@ -10,8 +10,8 @@ import click
 import apriori_kit
 from apriori_kit.cli import options
 from apriori_kit.errors import InputError
-from apriori_kit.rule_settings import RuleSettings
-from apriori_kit.settings import Settings
+from apriori_kit.options.rule_settings import RuleSettings
+from apriori_kit.options.settings import Settings
 from apriori_kit.version import VERSION
 
 log = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ def advise(source: str, as_json: bool, **keywords: Any) -> None:
     if (keywords["min_support"] is None) == (keywords["min_count"] is None):
         raise InputError("Give exactly one of --min-support and --min-count.")
     settings = Settings.of(keywords)
-    from apriori_kit import advice
+    from apriori_kit.mining import advice
 
     given = advice.advise(source, settings)
     click.echo(json.dumps(given.to_record(), indent=2) if as_json else given)

@@ -5,7 +5,14 @@ from typing import Any, TypeVar
 
 import click
 
-from apriori_kit.settings import ALGORITHMS, COUNTERS, DEFAULT_MAX_RESULTS, ENGINES, KINDS, LAYOUTS
+from apriori_kit.options.settings import (
+    ALGORITHMS,
+    COUNTERS,
+    DEFAULT_MAX_RESULTS,
+    ENGINES,
+    KINDS,
+    LAYOUTS,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 import click
 
-from apriori_kit import monitor
 from apriori_kit.cli.definitions import commands
+from apriori_kit.concurrency import progress
 from apriori_kit.errors import AprioriError
 
 _INTERRUPTED = 130
@@ -56,7 +56,7 @@ def _stopping_on_signals() -> Iterator[None]:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
-    with monitor.listening(raise_again):
+    with progress.listening(raise_again):
         yield
 
 

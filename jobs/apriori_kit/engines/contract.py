@@ -20,7 +20,7 @@ class Batch:
     rows: pa.RecordBatch
 
     @classmethod
-    def of(cls, name: str, /, **columns: Array | Lists | pa.Array) -> "Batch":
+    def of(cls, name: str, /, **columns: Array | Lists | pa.Array) -> Batch:
         values = [arrays.to_arrow(column) for column in columns.values()]
         return cls(name, pa.RecordBatch.from_arrays(values, list(columns)))
 
@@ -33,7 +33,7 @@ class Batch:
     def lists(self, column: str) -> Lists:
         return arrays.to_lists(self.rows.column(column))
 
-    def slices(self) -> Iterator["Batch"]:
+    def slices(self) -> Iterator[Batch]:
         """The same rows in batches near BATCH_BYTES. Nothing, if there are no rows."""
         step = max(1, len(self) * BATCH_BYTES // max(1, self.rows.nbytes))
         for start in range(0, len(self), step):

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from pyarrow import fs
 
-from apriori_kit import files
 from apriori_kit.errors import RunError
-from apriori_kit.sizes import MIB
+from apriori_kit.options.sizes import MIB
+from apriori_kit.storage import files
 
 # What Python, Arrow and Numba take before any data.
 _PROCESS_OVERHEAD = 200 * MIB
@@ -24,7 +24,7 @@ class Scratch:
         self._on_hdfs = on_hdfs
         self._names = 0
         if on_hdfs:
-            from apriori_kit import hdfs
+            from apriori_kit.storage import hdfs
 
             self.root = f"hdfs:///user/{hdfs.user()}/.apriori-kit/{secrets.token_hex(6)}"
         else:

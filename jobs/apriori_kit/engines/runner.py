@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from apriori_kit import monitor, progress
+from apriori_kit.concurrency import progress, progress_bar
 from apriori_kit.engines.contract import Batch, Engine, Job
 from apriori_kit.engines.tasks import REPORT, read_report
 
@@ -42,11 +42,11 @@ class Runner:
         """Returns the output, and those of its batches that `fetch` names."""
         start = self._clock()
         fetched: dict[str, list[Batch]] = {name: [] for name in (REPORT, *fetch)}
-        with progress.showing(job.name):
+        with progress_bar.showing(job.name):
             output = self.engine.run(job, over)
             for batch in self.engine.fetch(output, fetched):
                 fetched[batch.name].append(batch)
-        monitor.pulse()
+        progress.advance()
         reports = [read_report(batch) for batch in fetched.pop(REPORT)]
         total = sum(map(Counter, reports), Counter[str]())
         most = functools.reduce(operator.or_, map(Counter, reports), Counter[str]())

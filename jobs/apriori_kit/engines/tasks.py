@@ -5,7 +5,8 @@ import traceback
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from apriori_kit import arrays, errors, monitor
+from apriori_kit import arrays, errors
+from apriori_kit.concurrency import progress
 from apriori_kit.engines.contract import Batch, Job
 
 # One batch from each task: its tally, or why it failed.
@@ -15,11 +16,11 @@ REPORT = "report"
 def map_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[tuple[int, Batch]]:
     tally: Counter[str] = Counter()
     inputs = (batch for batch in batches if batch.name == job.reads)
-    for reducer, batch in monitor.tallied(job.map(part, inputs, job.side), tally):
+    for reducer, batch in progress.tallied(job.map(part, inputs, job.side), tally):
         if job.reduce:
             tally["bytes_shuffled"] += batch.rows.nbytes
         yield (reducer if job.reduce else part), batch
-        monitor.pulse()
+        progress.advance()
     if not job.reduce:
         yield part, _report(tally)
         return
@@ -41,9 +42,9 @@ def reduce_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[Batch
                 reports.append(batch)
 
     inputs = without_reports()
-    for batch in monitor.tallied(job.reduce(part, inputs, job.side), tally):
+    for batch in progress.tallied(job.reduce(part, inputs, job.side), tally):
         yield batch
-        monitor.pulse()
+        progress.advance()
     for _ in inputs:  # a reducer may stop reading before the last report
         pass
     yield from reports

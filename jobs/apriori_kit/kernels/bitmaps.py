@@ -4,8 +4,8 @@ A set bit of word w stands for `2 ** words[shifts + w]` baskets, so a row has a 
 digit of its weight.
 """
 
-from apriori_kit.kernels.compiler import Out, Words, inlined
-from apriori_kit.kernels.machine import WIDE, count_ones, intersect_wide, signed
+from apriori_kit.kernels.jit.compiler import Out, Words, inlined
+from apriori_kit.kernels.jit.instructions import WIDE, count_ones, intersect_wide, signed
 
 _NARROW = 2  # words that are quicker one by one
 

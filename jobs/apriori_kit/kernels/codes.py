@@ -5,8 +5,8 @@ Both may read LANES codes past a run's end, and copying may write as far past it
 
 import numpy as np
 
-from apriori_kit.kernels.compiler import Codes, Out, Words, helper, inlined
-from apriori_kit.kernels.machine import LANES, copy_lanes, count_ones, lanes_below
+from apriori_kit.kernels.jit.compiler import Codes, Out, Words, helper, inlined
+from apriori_kit.kernels.jit.instructions import LANES, copy_lanes, count_ones, lanes_below
 
 NO_CODE = 0xFFFFFFFF  # in a recoding table: drop the item
 _LONG_RUN = 256

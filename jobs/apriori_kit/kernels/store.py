@@ -7,7 +7,7 @@ how many baskets the row stands for. An occurrence is the position of a row's st
 from typing import NamedTuple
 
 from apriori_kit.kernels.codes import NO_CODE, sort_codes
-from apriori_kit.kernels.compiler import Codes, Int32s, Int64s, Out, inlined, kernel
+from apriori_kit.kernels.jit.compiler import Codes, Int32s, Int64s, Out, inlined, kernel
 
 HEADER = 2
 PREFETCH_ROWS = 16  # how far ahead of an occurrence list its rows are asked for

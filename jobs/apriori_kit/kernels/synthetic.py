@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from apriori_kit.kernels.compiler import Bytes, Codes, Floats, Out, Rows, Words, inlined, kernel
-from apriori_kit.kernels.machine import GOLDEN, scramble, trailing_zeros
+from apriori_kit.kernels.jit.compiler import Bytes, Codes, Floats, Out, Rows, Words, inlined, kernel
+from apriori_kit.kernels.jit.instructions import GOLDEN, scramble, trailing_zeros
 
 # A basket that is meant to hold nearly every item there is ends after so many vain draws in a row.
 VAIN_DRAWS = 256

@@ -12,18 +12,18 @@ import numpy as np
 import pyarrow as pa
 
 from apriori_kit import engines
-from apriori_kit.algorithms.answer import algorithm_for, starts_narrow
+from apriori_kit.algorithms.registry import algorithm_for, starts_narrow
 from apriori_kit.algorithms.run import Run
-from apriori_kit.baskets import sources
+from apriori_kit.answers.decoder import Decoder, Facts
+from apriori_kit.api.itemsets import Itemsets
 from apriori_kit.engines.contract import Engine
 from apriori_kit.engines.runner import Runner
 from apriori_kit.errors import InputError
+from apriori_kit.inputs import sources
+from apriori_kit.mining import delivery
 from apriori_kit.mining.outputs import Outputs
-from apriori_kit.results import delivery
-from apriori_kit.results.itemsets import Itemsets
-from apriori_kit.results.table import Decoder, Facts
-from apriori_kit.results.writers import Sink
-from apriori_kit.settings import Settings
+from apriori_kit.options.settings import Settings
+from apriori_kit.output.writers import Sink
 from apriori_kit.version import VERSION
 
 

@@ -7,10 +7,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from apriori_kit import files
 from apriori_kit.errors import InputError
-from apriori_kit.results import writers
-from apriori_kit.results.writers import Sink
+from apriori_kit.output import writers
+from apriori_kit.output.writers import Sink
+from apriori_kit.storage import files
 
 
 class Outputs(NamedTuple):

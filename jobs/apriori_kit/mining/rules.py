@@ -6,19 +6,21 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from apriori_kit import engines, files
-from apriori_kit.algorithms.rules import find_rules
+from apriori_kit import engines
+from apriori_kit.algorithms.rules.job import find_rules
+from apriori_kit.answers import too_large
+from apriori_kit.answers.decoder import RULES, Decoder, Facts
+from apriori_kit.api.itemsets import Itemsets
+from apriori_kit.api.rules import Rules
 from apriori_kit.engines.contract import Engine
 from apriori_kit.engines.runner import Runner
 from apriori_kit.errors import AnswerTooLargeError, BudgetError, InputError
+from apriori_kit.mining import delivery
 from apriori_kit.mining.itemsets import describe_engine, finder, started
 from apriori_kit.mining.outputs import Outputs, opened
-from apriori_kit.results import delivery, size
-from apriori_kit.results.itemsets import Itemsets
-from apriori_kit.results.rules import Rules
-from apriori_kit.results.table import RULES, Decoder, Facts
-from apriori_kit.rule_settings import RuleSettings
-from apriori_kit.settings import Settings, flag_of
+from apriori_kit.options.rule_settings import RuleSettings
+from apriori_kit.options.settings import Settings, flag_of
+from apriori_kit.storage import files
 
 _FOR_RULES_TOO = ("engine", "maps", "threads", "memory", "max_results")
 
@@ -114,4 +116,4 @@ def _why_empty(tested: float, asked: RuleSettings, facts: Facts) -> str:
     needs = [f"confidence {asked.min_confidence:g}"]
     needs += [f"lift {asked.min_lift:g}"] * bool(asked.min_lift)
     needs += [f"an adjusted p-value of {asked.max_p_value:g}"] * (asked.max_p_value < 1)
-    return f"None of the {size.format_count(tested)} possible rules reaches {' and '.join(needs)}."
+    return f"None of the {too_large.format_count(tested)} possible rules reaches {' and '.join(needs)}."

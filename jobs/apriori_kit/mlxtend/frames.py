@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
+from apriori_kit.answers.too_large import format_count
 from apriori_kit.arrays import Array
 from apriori_kit.errors import BudgetError, InputError
-from apriori_kit.results.size import format_count
-from apriori_kit.sizes import format_size, machine_memory
+from apriori_kit.options.sizes import format_size, machine_memory
 
 BASKETS = "apriori_kit.baskets"  # in a frame's `attrs`, so that its counts can be recovered
 

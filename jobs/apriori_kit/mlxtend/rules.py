@@ -7,24 +7,24 @@ import numpy as np
 import pandas as pd
 
 from apriori_kit import arrays
-from apriori_kit.algorithms.rules import find_rules
+from apriori_kit.algorithms.rules.job import find_rules
+from apriori_kit.answers.catalogue import Catalogue
+from apriori_kit.answers.decoder import RULES, Decoder, Facts
+from apriori_kit.answers.families import Chunk
+from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, measured
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.engines.local import LocalEngine
+from apriori_kit.engines.local.engine import LocalEngine
 from apriori_kit.engines.runner import Runner
 from apriori_kit.errors import InputError, MissingSubsetError
+from apriori_kit.mining.delivery import keep_rules
 from apriori_kit.mlxtend.frames import (
     BASKETS,
     check_room_for_sets,
     refuse_unknown_cells,
     without_collecting,
 )
-from apriori_kit.results.catalogue import Catalogue
-from apriori_kit.results.delivery import keep_rules
-from apriori_kit.results.families import Chunk
-from apriori_kit.results.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, measured
-from apriori_kit.results.table import RULES, Decoder, Facts
-from apriori_kit.rule_settings import RuleSettings
-from apriori_kit.settings import Settings
+from apriori_kit.options.rule_settings import RuleSettings
+from apriori_kit.options.settings import Settings
 
 METRICS = (
     *("antecedent support", "consequent support", "support", "confidence", "lift"),

@@ -10,11 +10,11 @@ from pyspark.ml import Estimator
 from pyspark.sql import DataFrame
 
 from apriori_kit.algorithms.depth_first import search_job
-from apriori_kit.engines.spark import SparkEngine
+from apriori_kit.answers.families import FAMILIES
+from apriori_kit.engines.spark.engine import SparkEngine
 from apriori_kit.errors import InputError
 from apriori_kit.mining.itemsets import started
-from apriori_kit.results.families import FAMILIES
-from apriori_kit.settings import Settings
+from apriori_kit.options.settings import Settings
 from apriori_kit.spark import frames
 from apriori_kit.spark.model import FPGrowthModel
 from apriori_kit.spark.params import FPGrowthParams, refusals_by_param

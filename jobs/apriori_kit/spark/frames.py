@@ -7,12 +7,12 @@ import pyarrow as pa
 from pyspark.sql.types import ArrayType, DataType, DoubleType, LongType, StructField, StructType
 
 from apriori_kit import arrays
+from apriori_kit.answers.decoder import with_values
+from apriori_kit.answers.families import Families
+from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.engines.contract import Batch
-from apriori_kit.results.families import Families
-from apriori_kit.results.rule_rows import RuleRows
-from apriori_kit.results.table import with_values
-from apriori_kit.settings import Lengths
+from apriori_kit.options.settings import Lengths
 
 _NARROW = {pa.large_string(): pa.string(), pa.large_binary(): pa.binary()}
 

@@ -12,18 +12,18 @@ import pyarrow as pa
 from pyspark.ml import Model
 from pyspark.sql import DataFrame, SparkSession
 
-from apriori_kit.algorithms.rules import RULES, find_rules
+from apriori_kit.algorithms.rules.job import RULES, find_rules
+from apriori_kit.answers.catalogue import Catalogue
+from apriori_kit.answers.decoder import Facts
+from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.engines.contract import Batch
-from apriori_kit.engines.local import LocalEngine
+from apriori_kit.engines.local.engine import LocalEngine
 from apriori_kit.engines.runner import Runner
-from apriori_kit.engines.spark import SparkEngine
+from apriori_kit.engines.spark.engine import SparkEngine
 from apriori_kit.errors import InputError
-from apriori_kit.results import saved
-from apriori_kit.results.catalogue import Catalogue
-from apriori_kit.results.rule_rows import RuleRows
-from apriori_kit.results.table import Facts
-from apriori_kit.rule_settings import RuleSettings
-from apriori_kit.settings import Settings
+from apriori_kit.options.rule_settings import RuleSettings
+from apriori_kit.options.settings import Settings
+from apriori_kit.output import saved
 from apriori_kit.spark import frames
 from apriori_kit.spark.params import FPGrowthParams, refusals_by_param
 from apriori_kit.spark.prediction import predicted

@@ -13,7 +13,7 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql.types import ArrayType
 
 from apriori_kit.errors import BudgetError, InputError
-from apriori_kit.settings import DEFAULT_MAX_RESULTS
+from apriori_kit.options.settings import DEFAULT_MAX_RESULTS
 
 
 def _param(name: str, doc: str, convert: Any, least: float = 0, most: float | None = None) -> Any:

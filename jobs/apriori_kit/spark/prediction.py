@@ -12,10 +12,10 @@ from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import ArrayType, DataType, LongType, TimestampType
 
 from apriori_kit import arrays
+from apriori_kit.answers.decoder import with_values
+from apriori_kit.answers.rule_rows import ANTECEDENT, CONSEQUENT, RuleRows
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.baskets import cells
-from apriori_kit.results.rule_rows import ANTECEDENT, CONSEQUENT, RuleRows
-from apriori_kit.results.table import with_values
+from apriori_kit.inputs import cells
 
 _RULES_AT_ONCE = 1 << 10
 _CARTS_AT_ONCE = 1 << 12
@@ -35,7 +35,7 @@ def predicted(carts: Column, kind: ArrayType, fitted: DataType, rules: RuleRows)
     return _applied(predictor, carts, kind)
 
 
-def _applied(predictor: "Predictor", carts: Column, kind: ArrayType) -> Column:
+def _applied(predictor: Predictor, carts: Column, kind: ArrayType) -> Column:
     def predict(column):  # type: ignore[no-untyped-def]  # PySpark interprets annotations
         lists = pa.array(column, pa.list_(predictor.values.type))
         return predictor.predict(lists).to_pandas()
@@ -52,7 +52,7 @@ class Predictor:
     consequents: Array  # one a rule, rising
 
     @classmethod
-    def of(cls, rows: RuleRows) -> "Predictor":
+    def of(cls, rows: RuleRows) -> Predictor:
         catalogue = rows.catalogue
         rules = np.concatenate([np.empty((0, 3), np.uint32), *rows.batches])
         consequents = catalogue.take(rules[:, CONSEQUENT]).values

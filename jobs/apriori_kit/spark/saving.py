@@ -90,7 +90,7 @@ class _Reader(MLReader[Any]):
         try:
             [(line,)] = self.sparkSession.read.text(posixpath.join(path, "metadata")).take(1)
             return dict(json.loads(line))
-        except (AnalysisException, ValueError):
+        except AnalysisException, ValueError:
             raise InputError(
                 f"Nothing is saved at {path}: it has no metadata. Give the path given to save."
             ) from None

@@ -8,9 +8,10 @@ from contextlib import closing
 
 import numpy as np
 
-from apriori_kit import files, monitor, parallel
+from apriori_kit.concurrency import parallel, progress
 from apriori_kit.errors import InputError
 from apriori_kit.kernels.synthetic import draw_baskets
+from apriori_kit.storage import files
 from apriori_kit.synthetic import chance
 from apriori_kit.synthetic.patterns import draw_patterns
 from apriori_kit.synthetic.shape import Shape, parse_name
@@ -38,7 +39,7 @@ def generate(name: str, *, seed: int, output: files.Location, threads: int | Non
     with files.replacing(output) as stream, closing(chunks):
         for chunk in chunks:
             stream.write(chunk)
-            monitor.pulse()
+            progress.advance()
 
 
 class _Source:

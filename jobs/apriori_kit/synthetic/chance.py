@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from apriori_kit.kernels.compiler import Floats, Rows
+from apriori_kit.kernels.jit.compiler import Floats, Rows
 from apriori_kit.kernels.synthetic import draw_uniform
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apriori_kit.kernels.compiler import Floats
+from apriori_kit.kernels.jit.compiler import Floats
 from apriori_kit.synthetic import chance
 
 PATTERNS = 2000

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @click.option(
     "--base-image", envvar="BASE_IMAGE", show_envvar=True, help="A Debian image to build on."
 )
-def up(state: "State", **request: Any) -> None:
+def up(state: State, **request: Any) -> None:
     """Start the cluster, and wait until it is healthy."""
     from apriori_lab.cluster import lifecycle
     from apriori_lab.cluster.status import summary
@@ -41,7 +41,7 @@ def up(state: "State", **request: Any) -> None:
 @click.command(epilog="Example: apriori-lab scale 5")
 @cluster_option
 @click.argument("nodes", metavar="N", type=int)
-def scale(state: "State", nodes: int) -> None:
+def scale(state: State, nodes: int) -> None:
     """Add or remove workers, to make N nodes with the master.
 
     The last workers go first. Their data is moved to the others, and then they are erased.
@@ -57,7 +57,7 @@ def scale(state: "State", nodes: int) -> None:
 @click.option("--wipe", is_flag=True, help="Also erase its data, and all that was installed.")
 @click.option("--yes", is_flag=True, help="Do not ask before erasing.")
 @click.option("--skip-unreachable", is_flag=True, help="Go on without machines that are gone.")
-def down(state: "State", wipe: bool, yes: bool, skip_unreachable: bool) -> None:
+def down(state: State, wipe: bool, yes: bool, skip_unreachable: bool) -> None:
     """Stop the cluster. Its data is kept for the next `up`."""
     from apriori_lab.cluster import lifecycle
 
@@ -70,7 +70,7 @@ def down(state: "State", wipe: bool, yes: bool, skip_unreachable: bool) -> None:
 @click.command(epilog="Example: apriori-lab status --json")
 @cluster_option
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
-def status(state: "State", as_json: bool) -> None:
+def status(state: State, as_json: bool) -> None:
     """Show each node's daemons, capacity and use. Exit 1 unless the cluster is healthy."""
     from apriori_lab.cluster.manifest import Manifest
     from apriori_lab.cluster.status import ask_health, describe, node_table, require_health, summary
@@ -87,7 +87,7 @@ def status(state: "State", as_json: bool) -> None:
 
 @click.command(epilog="Example: apriori-lab ui --cluster lab")
 @cluster_option
-def ui(state: "State") -> None:
+def ui(state: State) -> None:
     """Show the cluster's web pages on this machine's loopback, until Ctrl-C."""
     from tabulate import tabulate
 
@@ -107,7 +107,7 @@ def ui(state: "State") -> None:
 @cluster_option
 @click.option("--node", metavar="NODE", help="Default: the master.")
 @click.argument("command", nargs=-1)
-def shell(state: "State", node: str | None, command: tuple[str, ...]) -> None:
+def shell(state: State, node: str | None, command: tuple[str, ...]) -> None:
     """Open a shell on a node as the service user, or run COMMAND there."""
     from apriori_lab.cluster import access
     from apriori_lab.cluster.manifest import Manifest
@@ -122,7 +122,7 @@ def shell(state: "State", node: str | None, command: tuple[str, ...]) -> None:
 @click.argument("daemon", required=False)
 @click.option("-n", "--lines", type=click.IntRange(0), default=40, help="Default: the last 40.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing until Ctrl-C.")
-def logs(state: "State", name: str | None, daemon: str | None, **how: Any) -> None:
+def logs(state: State, name: str | None, daemon: str | None, **how: Any) -> None:
     """Print the logs of a node's daemons, or of a finished YARN application's tasks."""
     from apriori_lab.cluster import access
     from apriori_lab.cluster.manifest import Manifest
@@ -138,7 +138,7 @@ def logs(state: "State", name: str | None, daemon: str | None, **how: Any) -> No
 @cluster_option
 @click.argument("command", type=click.Choice(["itemsets", "rules"]))
 @click.argument("arguments", metavar="INPUT [OPTIONS]", nargs=-1, type=click.UNPROCESSED)
-def submit(state: "State", command: str, arguments: tuple[str, ...]) -> None:
+def submit(state: State, command: str, arguments: tuple[str, ...]) -> None:
     """Upload INPUT, mine it on the cluster, and bring the result back.
 
     The OPTIONS are those of `apriori-kit itemsets` or `apriori-kit rules`, and the default

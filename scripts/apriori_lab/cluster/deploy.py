@@ -13,7 +13,7 @@ import click
 from filelock import FileLock
 
 import apriori_kit
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.cluster.manifest import Manifest
 from apriori_lab.cluster.node import node_program
 from apriori_lab.cluster.remote import Remote

@@ -36,7 +36,7 @@ class Request:
     memory: str | None = None
     base_image: str | None = None
 
-    def after(self, state: State) -> "Request":
+    def after(self, state: State) -> Request:
         given = {key: value for key, value in asdict(self).items() if value is not None}
         shape = given.keys() & {"nodes", "memory"}
         if self.inventory and shape:

@@ -83,7 +83,7 @@ class Remote:
                     raise
                 for copy in copies:
                     copy.result()
-        except (paramiko.SSHException, EOFError):
+        except paramiko.SSHException, EOFError:
             code = -1
         if code == -1:
             raise RunError(f"The connection to {self.name} was lost. Try `make cluster-status`.")

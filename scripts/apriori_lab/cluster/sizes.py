@@ -1,6 +1,6 @@
 """Amounts of memory in MiB, which is how Hadoop and the planner count."""
 
-from apriori_kit.sizes import MIB, format_size, parse_size
+from apriori_kit.options.sizes import MIB, format_size, parse_size
 
 GIB = 1024
 

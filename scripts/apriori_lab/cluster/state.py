@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from apriori_kit.errors import InputError, RunError
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.places import state_folder
 
 

@@ -12,7 +12,7 @@ import click
 
 from apriori_kit.cli import commands
 from apriori_kit.errors import InputError, RunError
-from apriori_kit.files import is_local, replacing
+from apriori_kit.storage.files import is_local, replacing
 from apriori_lab.cluster.deploy import deploy
 from apriori_lab.cluster.manifest import Manifest
 from apriori_lab.cluster.node import node_program

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.experiments import stats
 from apriori_lab.experiments.attempt import TIME_OUT
 from apriori_lab.experiments.marks import Mark, distinct, grouped, size_of

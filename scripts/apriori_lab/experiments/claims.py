@@ -36,7 +36,7 @@ class Check:
 @dataclass
 class AtLeast:
     number: int
-    parts: list["Check | AtLeast"]
+    parts: list[Check | AtLeast]
 
     @property
     def truth(self) -> bool | None:

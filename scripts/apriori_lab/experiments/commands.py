@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from apriori_kit.errors import RunError
-from apriori_kit.settings import ENGINES, Settings
+from apriori_kit.options.settings import ENGINES, Settings
 from apriori_lab.options import cluster_option
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ _results_option = _variable(
 @click.option("--detach", is_flag=True, help="Leave the runs to the cluster's master.")
 @click.option("--stop", is_flag=True, help="End the runs that were left to the master.")
 def run(
-    state: "State",
+    state: State,
     suite: str,
     results: Path,
     figures: str,
@@ -106,7 +106,7 @@ def report(suite: str, results: Path, label: str | None, compare: tuple[str, ...
     _report(store.open(name, label), [store.open(name, other) for other in compare], shown=[])
 
 
-def _report(version: "Version", others: list["Version"], *, shown: list[str]) -> None:
+def _report(version: Version, others: list[Version], *, shown: list[str]) -> None:
     from apriori_lab.experiments.agreement import disagreements
     from apriori_lab.experiments.report import write_report
     from apriori_lab.experiments.summary import summarise

@@ -13,7 +13,7 @@ from pathlib import Path
 from pooch import file_hash
 
 from apriori_kit.errors import InputError
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_kit.synthetic.shape import parse_name
 from apriori_lab.cluster.deploy import PACKAGE
 from apriori_lab.experiments import public

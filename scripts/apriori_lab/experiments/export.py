@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.experiments.marks import MEASURES
 from apriori_lab.experiments.sites import Entry
 from apriori_lab.experiments.store import Version

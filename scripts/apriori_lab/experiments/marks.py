@@ -53,7 +53,7 @@ class Quantity:
 
     powers: dict[Sample, int]
 
-    def __truediv__(self, other: "Quantity") -> "Quantity":
+    def __truediv__(self, other: Quantity) -> Quantity:
         powers = Counter(self.powers)
         powers.subtract(other.powers)
         return Quantity({sample: power for sample, power in powers.items() if power})
@@ -82,7 +82,7 @@ class Mark:
     entries: list[Entry]
     on_cluster: bool
     job: int | None = None  # in a figure by jobs, counted from 1
-    base: "Mark | None" = None  # the first of its series
+    base: Mark | None = None  # the first of its series
     series: str = ""
     without_engine: str = ""  # its series' name
     point: str = ""

@@ -8,7 +8,7 @@ from pathlib import Path
 import pooch
 
 from apriori_kit.errors import RunError
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.places import cache_folder
 
 _FIMI = "https://fimi.uantwerpen.be/data"

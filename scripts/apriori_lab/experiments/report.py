@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.experiments import charts, claims, wording
 from apriori_lab.experiments.agreement import disagreements
 from apriori_lab.experiments.claims import Check, Judgement

@@ -11,8 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Protocol
 
+from apriori_kit.concurrency.parallel import usable_cores
 from apriori_kit.errors import RunError
-from apriori_kit.parallel import usable_cores
 from apriori_lab.cluster.deploy import PACKAGE
 from apriori_lab.cluster.node import attend
 from apriori_lab.cluster.runtime.conda import local_java

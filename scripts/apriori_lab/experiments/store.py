@@ -16,7 +16,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from apriori_kit.errors import InputError, RunError
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.experiments.attempt import FINISHED, TIME_OUT
 from apriori_lab.experiments.plan import Planned, Trial
 from apriori_lab.experiments.sites import Entry
@@ -152,7 +152,7 @@ def _read(file: Path) -> dict[str, Any]:
     try:
         content: dict[str, Any] = json.loads(file.read_bytes())
         found = content["format"]
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise InputError(f"{file} is damaged. Delete it, and run the suite again.") from None
     if found != FORMAT:
         raise InputError(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from apriori_kit.errors import InputError
-from apriori_kit.thresholds import parse_support
+from apriori_kit.options.thresholds import parse_support
 
 Claim = dict[str, Any]
 Selector = str | dict[str, Any]
@@ -79,7 +79,7 @@ class Suite:
     figures: list[tuple[Figure, list[Setup]]]
     contents: list[str]  # every figure's name, chosen or not
 
-    def narrowed(self, names: list[str], repeats: int | None, time_out: float | None) -> "Suite":
+    def narrowed(self, names: list[str], repeats: int | None, time_out: float | None) -> Suite:
         known = {name.lower(): name for name in self.contents}
         for name in names:
             if name.lower() not in known:

@@ -11,8 +11,8 @@ import jsonschema
 import yaml
 
 from apriori_kit.errors import InputError
-from apriori_kit.settings import Settings
-from apriori_kit.thresholds import parse_support
+from apriori_kit.options.settings import Settings
+from apriori_kit.options.thresholds import parse_support
 from apriori_lab.experiments import datasets
 from apriori_lab.experiments.suite import (
     GAINS,

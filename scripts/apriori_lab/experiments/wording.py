@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from apriori_kit.sizes import MIB, format_size
+from apriori_kit.options.sizes import MIB, format_size
 from apriori_lab.experiments import stats
 from apriori_lab.experiments.marks import Mark, Quantity
 

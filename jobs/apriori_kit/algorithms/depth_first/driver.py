@@ -8,18 +8,18 @@ import numpy as np
 import pyarrow as pa
 
 from apriori_kit import arrays
-from apriori_kit.algorithms.depth_first import top
-from apriori_kit.algorithms.depth_first.groups import deal_items, send_baskets
+from apriori_kit.algorithms.depth_first import top_k
+from apriori_kit.algorithms.depth_first.groups import partition_items, send_baskets
 from apriori_kit.algorithms.depth_first.reducer import SIZE, TOO_LOW, Task, search_group
 from apriori_kit.algorithms.run import Run
+from apriori_kit.answers import too_large
+from apriori_kit.answers.families import FAMILIES, Answer, Families
 from apriori_kit.arrays import Array
-from apriori_kit.baskets.batches import BASKETS
 from apriori_kit.engines.contract import Job
+from apriori_kit.inputs.batches import BASKETS
 from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.search.space import Goal
-from apriori_kit.results import size
-from apriori_kit.results.families import FAMILIES, Answer, Families
-from apriori_kit.settings import KINDS, Settings
+from apriori_kit.options.settings import KINDS, Settings
 
 
 class Searched(NamedTuple):
@@ -27,11 +27,11 @@ class Searched(NamedTuple):
     values: pa.Array
     by_length: Array
     is_whole: bool  # or else the search stopped at the limit on results
-    too_low: int  # for `top`: see Best
+    too_low: int  # for `top`: see TopK
 
-    def within_budget(self, settings: Settings) -> "Searched":
+    def within_budget(self, settings: Settings) -> Searched:
         if self.by_length.sum() > settings.max_results:
-            raise size.too_many(self.by_length.sum(), self.is_whole, settings)
+            raise too_large.too_many(self.by_length.sum(), self.is_whole, settings)
         return self
 
 
@@ -39,13 +39,13 @@ def depth_first(run: Run) -> Answer:
     settings = run.settings
     run.count_loading_as_a_job()
     if settings.top:
-        run.min_count = top.lowest_possible(run.blocks.dictionary.counts, settings)
+        run.min_count = top_k.lowest_possible(run.blocks.dictionary.counts, settings)
     searched = search_job(run, is_last=True)
     found: Iterable[Families] = map(
         Families.from_batch, run.engine.stream(searched.dataset, FAMILIES)
     )
     if settings.top:
-        best = top.Best(
+        best = top_k.TopK(
             settings.top, settings.max_results, settings.lengths, run.min_count, run.capacity.memory
         )
         for families in found:
@@ -55,7 +55,7 @@ def depth_first(run: Run) -> Answer:
         run.min_count, found = best.min_count, best.sorted()
         by_length = arrays.add(*(each.measure(settings.lengths)[1] for each in found))
         if too_low and (best.min_count <= too_low or by_length.sum() < settings.top):
-            raise size.too_many(settings.max_results + 1, False, settings)
+            raise too_large.too_many(settings.max_results + 1, False, settings)
         searched = searched._replace(by_length=by_length)
     return Answer(searched.values, [found], searched.within_budget(settings).by_length)
 
@@ -71,7 +71,7 @@ def search_job(run: Run, *, is_last: bool = False) -> Searched:
     counts = dictionary.counts[first:][::-1].copy()
 
     goal = Goal(KINDS.index(settings.kind), run.min_count, *settings.lengths)
-    groups, group_of = deal_items(run, counts)
+    groups, group_of = partition_items(run, counts)
     threads, memory = run.capacity.share_of(groups)
     longest = len(run.blocks.by_length) - 1
     task = Task(

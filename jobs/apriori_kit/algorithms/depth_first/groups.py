@@ -8,16 +8,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from apriori_kit import arrays, monitor
+from apriori_kit import arrays
 from apriori_kit.algorithms.run import Run
 from apriori_kit.arrays import Array
-from apriori_kit.baskets.blocks import recoding, to_store
+from apriori_kit.concurrency import progress
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.engines.runner import COUNTING
-from apriori_kit.kernels.search.groups import deal_rows, merge_equal_rows
+from apriori_kit.inputs.blocks import recoding, to_store
+from apriori_kit.kernels.search.groups import merge_equal_rows, partition_rows
 from apriori_kit.kernels.search.space import ALL, Goal
 from apriori_kit.kernels.store import HEADER
-from apriori_kit.settings import MOST_TASKS
+from apriori_kit.options.settings import MOST_TASKS
 
 STORE = "store"
 # A group's rows may take this much of a task's memory. Their index and the search need the rest.
@@ -30,7 +31,7 @@ def estimate_work(counts: Array, baskets: int) -> Array:
     return np.asarray(counts * (HEADER + np.cumsum(counts) / baskets))
 
 
-def deal_items(run: Run, counts: Array) -> tuple[int, Array]:
+def partition_items(run: Run, counts: Array) -> tuple[int, Array]:
     """How many groups there are, and each item's. They double until each should fit a task."""
     capacity, baskets = run.capacity, run.blocks.baskets
     # Threads share one group's baskets, where processes would each need a copy.
@@ -61,9 +62,9 @@ def send_baskets(
 ) -> Iterator[tuple[int, Batch]]:
     recode, is_merging = recoding(part, side), True
     for batch in batches:
-        with monitor.timed(COUNTING):
+        with progress.timed(COUNTING):
             store = to_store(batch.lists("items"), recode, max(2, goal.shortest))
-            shares = _dealt(store, side["group of"], groups, whole=goal.kind != ALL)
+            shares = _partitioned(store, side["group of"], groups, whole=goal.kind != ALL)
             if is_merging:
                 before, shares = sum(map(len, shares)), [_merged(share) for share in shares]
                 is_merging = sum(map(len, shares)) <= before * _WORTH_MERGING
@@ -72,15 +73,15 @@ def send_baskets(
                 yield group, Batch.of(STORE, codes=share)
 
 
-def _dealt(store: Array, group_of: Array, groups: int, *, whole: bool) -> list[Array]:
+def _partitioned(store: Array, group_of: Array, groups: int, *, whole: bool) -> list[Array]:
     if groups == 1:
         return [store]
     sizes = np.zeros(groups, np.int64)
-    deal_rows(store, group_of, whole, np.full(groups, -1), sizes, np.empty(0, np.uint32))
+    partition_rows(store, group_of, whole, np.full(groups, -1), sizes, np.empty(0, np.uint32))
     ends = np.cumsum(np.append(0, sizes))
-    dealt = arrays.empty(int(ends[-1]), np.uint32)
-    deal_rows(store, group_of, whole, np.full(groups, -1), ends[:-1].copy(), dealt)
-    return [dealt[start:end] for start, end in itertools.pairwise(ends)]
+    partitioned = arrays.empty(int(ends[-1]), np.uint32)
+    partition_rows(store, group_of, whole, np.full(groups, -1), ends[:-1].copy(), partitioned)
+    return [partitioned[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def _merged(store: Array) -> Array:

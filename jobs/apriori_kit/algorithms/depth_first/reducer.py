@@ -9,20 +9,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from apriori_kit import arrays, monitor, parallel
+from apriori_kit import arrays
 from apriori_kit.algorithms.depth_first.groups import estimate_work
 from apriori_kit.algorithms.depth_first.searcher import Searcher
-from apriori_kit.algorithms.depth_first.top import Best
+from apriori_kit.algorithms.depth_first.top_k import TopK
+from apriori_kit.algorithms.index import build_index
+from apriori_kit.answers.families import Families
 from apriori_kit.arrays import Array
-from apriori_kit.baskets.index import build_index
+from apriori_kit.concurrency import parallel, progress
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.engines.runner import COUNTING
 from apriori_kit.errors import BudgetError
 from apriori_kit.kernels.search.space import ALL, Goal
 from apriori_kit.kernels.store import Index
-from apriori_kit.results.families import Families
-from apriori_kit.settings import Lengths
-from apriori_kit.sizes import format_size
+from apriori_kit.options.settings import Lengths
+from apriori_kit.options.sizes import format_size
 
 SIZE, TOO_LOW = "size", "too low"
 _MOST_SHARE = 0.45  # of the task's memory, for its rows
@@ -49,11 +50,11 @@ class Task:
 def search_group(task: Task, part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
     counts, is_own = side["counts"], side["group of"] == part
     stores = list(_within_budget(batches, task.memory))
-    with monitor.timed(COUNTING):
+    with progress.timed(COUNTING):
         index = build_index(stores, len(counts), wanted=is_own, threads=task.threads)
     lengths = Lengths(task.goal.shortest, task.goal.longest)
     limit, min_count = task.max_results, task.goal.min_count
-    best = Best(task.top, limit, lengths, min_count, task.memory) if task.top else None
+    best = TopK(task.top, limit, lengths, min_count, task.memory) if task.top else None
     work = estimate_work(counts, task.baskets)
     own = threading.local()
 
@@ -62,16 +63,16 @@ def search_group(task: Task, part: int, batches: Iterator[Batch], side: Side) ->
             memory = task.memory // task.threads
             own.searcher = Searcher(index, counts, side["labels"], task.baskets, memory, best)
         yield from own.searcher.search(step, task.goal)
-        monitor.pulse(work[step].sum() / work.sum())
+        progress.advance(work[step].sum() / work.sum())
 
     roots = np.flatnonzero(is_own).astype(np.uint32)
     if task.goal.kind != ALL and task.longest_basket > _LONG_BASKET:
         roots = _without_twins(roots, index, counts)
     steps = _steps(roots, work, task.threads * _STEPS_A_THREAD)
 
-    def every_family() -> Generator[Families, None, None]:
+    def every_family() -> Generator[Families]:
         with closing(parallel.stream(search, steps, threads=task.threads, ahead=16)) as found:
-            yield from _joined(monitor.timed_each(COUNTING, found))
+            yield from _joined(progress.timed_each(COUNTING, found))
 
     if best is None:
         yield from _up_to(limit, lengths, every_family)
@@ -131,7 +132,7 @@ def _joined(found: Iterable[Families]) -> Iterator[Families]:
 
 
 def _up_to(
-    limit: int, lengths: Lengths, search: Callable[[], Generator[Families, None, None]]
+    limit: int, lengths: Lengths, search: Callable[[], Generator[Families]]
 ) -> Iterator[Batch]:
     """The families if they are within the limit, and their size. Every search gives the same."""
     by_length, deadline, is_whole = np.zeros(1), None, True

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from apriori_kit import arrays, monitor
-from apriori_kit.algorithms.depth_first.top import Best
+from apriori_kit import arrays
+from apriori_kit.algorithms.depth_first.top_k import TopK
+from apriori_kit.answers.families import Families
 from apriori_kit.arrays import Array, Lists
+from apriori_kit.concurrency import progress
 from apriori_kit.errors import BudgetError
 from apriori_kit.kernels.codes import NO_CODE
-from apriori_kit.kernels.machine import LANES
+from apriori_kit.kernels.jit.instructions import LANES
 from apriori_kit.kernels.search import loop, space
 from apriori_kit.kernels.search.layout import PLANES
 from apriori_kit.kernels.search.projection import MERGE_BITS, SPAN, Scratch
 from apriori_kit.kernels.search.space import Found, Goal, Stack
 from apriori_kit.kernels.store import Index
-from apriori_kit.results.families import Families
-from apriori_kit.sizes import format_size
+from apriori_kit.options.sizes import format_size
 
 LEAST_SPAN = 1 << 17
 _FIRST_ROOM = 1 << 18
@@ -34,7 +35,7 @@ class Searcher:
         labels: Array,
         baskets: int,
         memory: int,
-        best: Best | None,
+        best: TopK | None,
     ) -> None:
         self._index, self._memory, self._best = index, memory, best
         self._stack = _stack(counts, labels, baskets)
@@ -57,7 +58,7 @@ class Searcher:
             if self._best:
                 goal = goal._replace(min_count=self._best.min_count)
             outcome = loop.search(self._index, roots, goal, self._stack, self._scratch, self._found)
-            monitor.pulse()
+            progress.advance()
             if outcome == space.NO_ROOM:
                 self._grow()
             elif state[space.FAMILIES] and (outcome != loop.PAUSED or self._best):

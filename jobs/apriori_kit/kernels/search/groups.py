@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from apriori_kit.kernels.compiler import Codes, Int64s, Out, kernel
-from apriori_kit.kernels.machine import GOLDEN, signed
+from apriori_kit.kernels.jit.compiler import Codes, Int64s, Out, kernel
+from apriori_kit.kernels.jit.instructions import GOLDEN, signed
 from apriori_kit.kernels.store import HEADER, row_end, same_codes
 
 
 @kernel
-def deal_rows(
+def partition_rows(
     store: Codes,
     group_of: Codes,
     whole: bool,
     last_row: Out[Int64s],
     cursors: Out[Int64s],
-    dealt: Out[Codes],
+    partitioned: Out[Codes],
 ) -> None:
-    """Copies each row to every group that owns an item of it, at `dealt[cursors[group]]`.
+    """Copies each row to every group that owns an item of it, at `partitioned[cursors[group]]`.
 
     Unless `whole`, a group gets the row up to its own last item. `last_row` starts at -1. With an
-    empty `dealt`, only the cursors move.
+    empty `partitioned`, only the cursors move.
     """
     row = 0
     while row < len(store):
@@ -29,10 +29,10 @@ def deal_rows(
             if last_row[group] != row:
                 at, size = cursors[group], (end if whole else last + 1) - row
                 last_row[group], cursors[group] = row, at + size
-                if len(dealt):
+                if len(partitioned):
                     for index in range(size):
-                        dealt[at + index] = store[row + index]
-                    dealt[at + 1] = size - HEADER
+                        partitioned[at + index] = store[row + index]
+                    partitioned[at + 1] = size - HEADER
         row = end
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from apriori_kit.kernels.bitmaps import aligned, padded
 from apriori_kit.kernels.codes import NO_CODE
-from apriori_kit.kernels.compiler import Codes, Out, Words, helper, inlined
-from apriori_kit.kernels.machine import LANES, WIDE, trailing_zeros
+from apriori_kit.kernels.jit.compiler import Codes, Out, Words, helper, inlined
+from apriori_kit.kernels.jit.instructions import LANES, WIDE, trailing_zeros
 from apriori_kit.kernels.search.space import (
     DATA,
     HEAP_END,

@@ -2,8 +2,8 @@
 
 from apriori_kit.kernels.bitmaps import aligned, intersect
 from apriori_kit.kernels.codes import copy_codes, shell_sort
-from apriori_kit.kernels.compiler import Codes, helper, inlined, kernel
-from apriori_kit.kernels.machine import LANES, WIDE
+from apriori_kit.kernels.jit.compiler import Codes, helper, inlined, kernel
+from apriori_kit.kernels.jit.instructions import LANES, WIDE
 from apriori_kit.kernels.search.layout import lay_out
 from apriori_kit.kernels.search.projection import (
     ALL_ENTRIES,

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from apriori_kit.kernels.codes import NO_CODE, shell_sort, sort_codes
-from apriori_kit.kernels.compiler import Codes, Int64s, Out, Words, helper, inlined
-from apriori_kit.kernels.machine import (
+from apriori_kit.kernels.jit.compiler import Codes, Int64s, Out, Words, helper, inlined
+from apriori_kit.kernels.jit.instructions import (
     GOLDEN,
     LANES,
     copy_lanes,

@@ -13,8 +13,8 @@ The open nodes are a stack of frames. A frame keeps its baskets as rows or as bi
 
 from typing import NamedTuple
 
-from apriori_kit.kernels.compiler import Codes, Int32s, Int64s, Out, Words, inlined
-from apriori_kit.kernels.machine import signed
+from apriori_kit.kernels.jit.compiler import Codes, Int32s, Int64s, Out, Words, inlined
+from apriori_kit.kernels.jit.instructions import signed
 
 ALL, CLOSED, MAXIMAL = range(3)
 

@@ -12,7 +12,7 @@ from filelock import FileLock
 from uv import find_uv_bin
 
 from apriori_kit.errors import RunError
-from apriori_kit.files import replacing
+from apriori_kit.storage.files import replacing
 from apriori_lab.cluster.runtime import conda, hadoop, pins
 from apriori_lab.places import cache_folder
 

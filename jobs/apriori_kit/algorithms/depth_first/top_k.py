@@ -1,0 +1,82 @@
+"""The K highest counts and their ties: a threshold that rises as itemsets are found."""
+
+import threading
+
+import numpy as np
+import pyarrow as pa
+
+from apriori_kit import arrays
+from apriori_kit.answers.families import FAMILIES, Families
+from apriori_kit.arrays import Array
+from apriori_kit.engines.contract import Batch
+from apriori_kit.errors import BudgetError
+from apriori_kit.options.settings import Lengths, Settings
+from apriori_kit.options.sizes import MIB, format_size
+
+_COPIES = 4  # made of the families while they are sorted
+
+
+def lowest_possible(item_counts: Array, settings: Settings) -> int:
+    """What the items alone prove of the final threshold. `item_counts` rise."""
+    is_closed = settings.kind == "closed"
+    if settings.min_length > 1 or (is_closed and settings.max_length):
+        return 1
+    # Items with the same count may share one closed itemset.
+    counts = np.unique(item_counts) if is_closed else item_counts
+    return max(1, int(counts[-settings.top])) if settings.top and len(counts) >= settings.top else 1
+
+
+class TopK:
+    """Any thread may `note` families. One thread then `hold`s them, in a fixed order.
+
+    A count that more than `limit` itemsets reach cannot be the threshold of an answer that is
+    given, so the search goes on above it. `too_low` is the highest such count.
+    """
+
+    def __init__(self, top: int, limit: int, lengths: Lengths, min_count: int, memory: int) -> None:
+        self.top, self.min_count, self.too_low, self._limit = top, min_count, 0, limit
+        self._lengths, self._memory = lengths, memory
+        self._counts, self._sizes = np.zeros(0, np.uint32), np.zeros(0)
+        self._lock = threading.Lock()
+        self._held: list[pa.RecordBatch] = []
+        self._room = MIB
+
+    def note(self, families: Families) -> None:
+        sizes, _ = families.measure(self._lengths)
+        with self._lock:
+            counts, places = np.unique(
+                np.append(self._counts, families.counts), return_inverse=True
+            )
+            totals: Array = np.bincount(places, np.append(self._sizes, sizes))
+            reaching = np.cumsum(totals[::-1])[::-1]
+            self.too_low = int(counts[reaching > self._limit].max(initial=self.too_low))
+            lowest = max(self.min_count, self.too_low + 1)
+            self.min_count = int(counts[reaching >= self.top].max(initial=lowest))
+            is_kept = counts >= self.min_count
+            self._counts, self._sizes = counts[is_kept], totals[is_kept]
+
+    def hold(self, families: Families) -> None:
+        self._held.append(families.to_batch().rows)
+        self._room -= self._held[-1].nbytes
+        if self._room < 0:
+            self._prune()
+            self._room = max(MIB, self._held[0].nbytes)
+            if self._held[0].nbytes * _COPIES > self._memory:
+                raise BudgetError(
+                    f"The {self.top:,} highest counts and their ties need more than the "
+                    f"{format_size(self._memory)} that a task has",
+                    "Lower --top, set --max-length, or use --kind closed",
+                )
+
+    def sorted(self) -> list[Families]:
+        """Those that reach the threshold, by falling count."""
+        if not self._held:
+            return []
+        self._prune()
+        return [*map(Families.from_batch, Batch(FAMILIES, self._held[0]).slices())]
+
+    def _prune(self) -> None:
+        rows = pa.concat_batches(self._held)
+        counts = arrays.to_numpy(rows["count"]).astype(np.int64)
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= self.min_count)]
+        self._held = [rows.take(arrays.to_arrow(order))]

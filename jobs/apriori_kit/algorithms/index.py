@@ -1,0 +1,50 @@
+"""A store of baskets with the rows in which each item occurs."""
+
+import numpy as np
+
+from apriori_kit import arrays
+from apriori_kit.arrays import Array
+from apriori_kit.concurrency import parallel, progress
+from apriori_kit.errors import BudgetError
+from apriori_kit.kernels.codes import NO_CODE
+from apriori_kit.kernels.jit.instructions import LANES
+from apriori_kit.kernels.store import PREFETCH_ROWS, Index, count_occurrences, list_occurrences
+
+MOST_CODES = 2**32 - 2 * LANES  # positions in a store are 32 bits wide
+
+
+def build_index(
+    pieces: list[Array], items: int, *, wanted: Array | bool = True, threads: int = 1
+) -> Index:
+    """Joins stores into one, and lists the rows of the `wanted` items.
+
+    It empties `pieces`, to free each as soon as it is copied.
+    """
+    ends = np.cumsum([0, *map(len, pieces)]).tolist()
+    if ends[-1] > MOST_CODES:
+        raise BudgetError("A task has over four billion items", "Use more --maps and --reduces")
+    store = arrays.empty(ends[-1] + LANES, np.uint32)
+    cuts = np.searchsorted(ends, np.linspace(0, ends[-1], threads + 1)).tolist()
+    cursors = np.zeros((threads, items), np.uint32)
+    waiting = dict(enumerate(pieces))
+    pieces.clear()
+
+    def copy_and_count(share: int) -> None:
+        for number in range(cuts[share], cuts[share + 1]):
+            piece = store[ends[number] : ends[number + 1]]
+            piece[:] = waiting.pop(number)
+            count_occurrences(piece, cursors[share])
+            progress.advance()
+
+    def deliver(share: int) -> None:
+        for number in range(cuts[share], cuts[share + 1]):
+            list_occurrences(store, ends[number], ends[number + 1], cursors[share], occurrences)
+            progress.advance()
+
+    parallel.each(copy_and_count, range(threads), threads=threads)
+    arrays.give_back(store.nbytes)  # the pieces
+    starts = np.append(0, np.cumsum(cursors.sum(axis=0) * wanted)).astype(np.uint32)
+    cursors[:] = np.where(wanted, starts[:-1] + np.cumsum(cursors, axis=0) - cursors, NO_CODE)
+    occurrences = arrays.empty(int(starts[-1]) + PREFETCH_ROWS, np.uint32)
+    parallel.each(deliver, range(threads), threads=threads)
+    return Index(store, starts, occurrences)

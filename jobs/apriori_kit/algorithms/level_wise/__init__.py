@@ -1,0 +1,1 @@
+"""The papers' algorithms, which find the itemsets of one length after another."""

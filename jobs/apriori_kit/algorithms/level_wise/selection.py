@@ -1,0 +1,62 @@
+"""From a driver's levels to the answer that was asked for: its kind, lengths and size."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from apriori_kit.algorithms.level_wise.level import Level
+from apriori_kit.algorithms.limits import Limits
+from apriori_kit.answers.families import Families
+from apriori_kit.arrays import Array, Lists
+from apriori_kit.kernels.level_wise.rows import mark_subsets
+
+
+def select(levels: Iterable[Level], kind: str, limits: Limits) -> Iterator[Level]:
+    """Asks for no level that the answer does not need, so the driver runs no job for it."""
+    needed = itertools.islice(itertools.takewhile(len, levels), limits.longest)
+    previous, total = None, 0
+    for level in needed:
+        coming = len(level) if previous is None else foreseen(previous, level, limits.longest)
+        limits.check_results(total + coming)
+        total += len(level)
+        if kind == "all":
+            yield level
+        elif previous is not None:
+            yield _not_contained(previous, level, same_count_only=kind == "closed")
+        previous = level
+    if kind != "all" and previous is not None and previous.length < limits.longest:
+        yield previous
+
+
+def foreseen(previous: Level, level: Level, longest: int) -> float:
+    """A lower bound on the frequent itemsets of `level`'s length and more.
+
+    If p items each extend an itemset without lowering its count, so does every subset of them.
+    """
+    prefixes = previous.find(level.items)
+    keeps_count = level.counts == previous.counts[prefixes]
+    extensions = np.bincount(np.bincount(prefixes[keeps_count], minlength=1))
+    bound = float(len(level))
+    for size in np.flatnonzero(extensions).tolist():
+        ways = float(size)
+        for chosen in range(2, min(size, longest - previous.length) + 1):
+            ways = ways * (size - chosen + 1) / chosen
+            bound += ways * int(extensions[size])
+    return bound
+
+
+def as_families(level: Level, labels: Array) -> Iterator[Families]:
+    for batch in level.batches(""):
+        piece = Level.from_batch(batch)
+        offsets = np.arange(len(piece) + 1, dtype=np.int32) * piece.length
+        required = np.full(len(piece), piece.length, np.uint32)
+        yield Families(Lists(offsets, labels.take(piece.items).reshape(-1)), required, piece.counts)
+
+
+def _not_contained(level: Level, longer: Level, *, same_count_only: bool) -> Level:
+    marks = np.zeros(len(level), np.uint8)
+    mark_subsets(
+        level.items, level.counts, level.table, longer.items, longer.counts, same_count_only, marks
+    )
+    return level.where(marks == 0)

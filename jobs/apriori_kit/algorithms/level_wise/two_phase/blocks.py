@@ -1,0 +1,70 @@
+"""The blocks, their thresholds, and what is mined in each."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from apriori_kit.algorithms.level_wise.block import Block
+from apriori_kit.algorithms.level_wise.counting import Count
+from apriori_kit.algorithms.level_wise.level import Level, add_up, generate
+from apriori_kit.algorithms.level_wise.selection import foreseen
+from apriori_kit.algorithms.limits import Limits
+from apriori_kit.algorithms.run import Run
+from apriori_kit.concurrency import progress
+from apriori_kit.engines.runner import CANDIDATES
+
+log = logging.getLogger(__name__)
+
+# As a block's threshold nears one, every subset of every basket becomes frequent in it.
+_LEAST_BLOCK_COUNT = 10
+_SHORT_BLOCK = 0.8  # of the mean
+
+# What reaches a block's threshold, given the level that every task is sent.
+Mine = Callable[[Block, Level, int], Iterable[Level]]
+
+
+def block_thresholds(min_count: int, sizes: Mapping[int, int]) -> dict[int, int]:
+    baskets = sum(sizes.values())
+    return {part: max(1, -(-min_count * size // baskets)) for part, size in sizes.items()}
+
+
+def choose_blocks(run: Run) -> None:
+    """Keeps the blocks even, and few enough for their thresholds to mean something."""
+    if run.settings.lines_per_map:
+        return
+    sizes = list(run.blocks.sizes.values())
+    blocks = run.settings.maps or min(len(sizes), max(1, run.min_count // _LEAST_BLOCK_COUNT))
+    if blocks < len(sizes):
+        log.warning(
+            "Using %d of %d blocks, so that a block's minimum count stays near %d or above.",
+            *(blocks, len(sizes), _LEAST_BLOCK_COUNT),
+        )
+    if blocks != len(sizes) or min(sizes) < _SHORT_BLOCK * sum(sizes) / len(sizes):
+        run.balance(blocks)
+
+
+def keep_reaching(count: Count, block: Block, given: Level, min_count: int) -> Iterator[Level]:
+    return (counted.at_least(min_count) for counted in count(block, given))
+
+
+def apriori(limits: Limits, block: Block, _: Level, min_count: int) -> Iterator[Level]:
+    """The sequential algorithm, inside one block."""
+    items = block.count_items()
+    progress.add(CANDIDATES, len(items))
+    level, held = items.at_least(min_count), 0
+    while level:
+        yield level
+        if level.length == limits.longest:
+            return
+        if level.length == 1:
+            progress.add(CANDIDATES, math.comb(len(level), 2))
+            pieces = (pairs.at_least(min_count) for pairs in block.count_pairs(level))
+            longer = add_up(pieces, limits).get(2, Level.empty(2))
+        else:
+            candidates = generate(level, limits)
+            progress.add(CANDIDATES, len(candidates))
+            longer = block.count(candidates).at_least(min_count)
+        held += longer.nbytes
+        limits.check_memory(held, f"The itemsets that reach a block's count of {min_count}")
+        limits.check_results(foreseen(level, longer, limits.longest))
+        level = longer

@@ -1,0 +1,1 @@
+"""Makes association rules from itemsets."""

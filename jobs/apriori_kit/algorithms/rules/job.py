@@ -1,0 +1,149 @@
+"""Rules are a job with no reduce, over ranges of the itemsets, with their index as side data."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from apriori_kit import arrays
+from apriori_kit.answers import too_large
+from apriori_kit.answers.catalogue import Catalogue
+from apriori_kit.answers.decoder import Decoder
+from apriori_kit.answers.rule_rows import RuleRows
+from apriori_kit.arrays import Array
+from apriori_kit.concurrency import progress
+from apriori_kit.engines.contract import Batch, Job, Side
+from apriori_kit.engines.runner import COUNTING, Runner
+from apriori_kit.errors import MissingSubsetError
+from apriori_kit.kernels.answers import rules as kernels
+from apriori_kit.options.rule_settings import RuleSettings
+from apriori_kit.options.settings import NO_LIMIT, Settings
+
+log = logging.getLogger(__name__)
+
+RULES, SIZE = "rules", "size"
+_RULES_A_BATCH = 1 << 15
+_RULES_A_TASK = 1 << 14  # at least
+_TASKS_A_THREAD = 4
+_MISSING = "Rules need every subset of each itemset, and one is missing."
+
+
+@dataclass
+class _Budget:
+    """Tasks that share a process share it too, so they stop together."""
+
+    limit: int
+    spent: int = 0
+
+
+def find_rules(
+    runner: Runner, catalogue: Catalogue, asked: RuleSettings, settings: Settings
+) -> RuleRows:
+    """The rules stay in the engine until their batches are read."""
+    capacity, limit, decoder = runner.engine.capacity, settings.max_results, catalogue.decoder
+    sides = _allowed(asked.antecedent, decoder) * kernels.IN_ANTECEDENT
+    sides |= _allowed(asked.consequent, decoder) * kernels.IN_CONSEQUENT
+    ask = kernels.Ask(
+        baskets=decoder.facts.baskets,
+        min_confidence=asked.min_confidence,
+        min_lift=asked.min_lift,
+        max_p_value=1.0,
+        shortest=asked.lengths.shortest,
+        longest=asked.lengths.longest,
+        max_consequent=min(asked.max_consequent or NO_LIMIT, NO_LIMIT),
+        prunes=bool(asked.prune_redundant),
+    )
+    itemsets = {"offsets": catalogue.offsets, "items": catalogue.items, "counts": catalogue.counts}
+    if catalogue.lengths.max(initial=0) > kernels.MOST_ITEMS:
+        raise MissingSubsetError(_MISSING)
+    totals = np.zeros(2)
+    kernels.count_rules(
+        catalogue.offsets,
+        catalogue.items,
+        catalogue.counts,
+        catalogue.item_counts(),
+        sides,
+        ask,
+        totals,
+    )
+    tested, certain = totals.tolist()
+    if asked.max_p_value < 1:
+        ask = ask._replace(max_p_value=asked.max_p_value / max(1, tested))
+    elif certain > limit and not (ask.prunes or ask.min_lift):
+        raise too_large.too_many_rules(certain, certain == tested, limit)
+
+    most_tasks = capacity.maps * (_TASKS_A_THREAD if capacity.threads > 1 else 1)
+    tasks = settings.maps or int(np.clip(tested // _RULES_A_TASK, 1, most_tasks))
+    seed, table = catalogue.index
+    side = itemsets | {"table": table, "sides": sides}
+    job = Job(
+        "rules",
+        "",
+        partial(_find_in_range, tasks, seed, ask, _Budget(limit)),
+        side=side,
+        maps_to_answer=True,
+    )
+    dataset, fetched = runner.run(job, runner.engine.put([[]] * tasks), fetch=[SIZE])
+    found = sum(int(batch["rules"][0]) for batch in fetched[SIZE])
+    if found > limit:
+        raise too_large.too_many_rules(found, True, limit)
+    batches = (batch["rules"] for batch in runner.engine.stream(dataset, RULES))
+    return RuleRows(catalogue, batches, found, tested, settings.threads_used)
+
+
+def _allowed(items: Iterable[object] | None, decoder: Decoder) -> Array:
+    is_allowed = np.full(len(decoder.values), items is None, np.uint8)
+    for item in items or ():
+        if (label := decoder.label_of(item)) is not None:
+            is_allowed[label] = True
+            continue
+        import difflib
+
+        close = difflib.get_close_matches(str(item), decoder.spellings, 1)
+        near = decoder.in_other_case(item) or next(iter(close), None)
+        log.warning("%r is not a frequent item.%s", item, f" {near!r} is." if near else "")
+    return is_allowed
+
+
+def _find_in_range(
+    tasks: int,
+    seed: int,
+    ask: kernels.Ask,
+    budget: _Budget,
+    part: int,
+    _: Iterator[Batch],
+    side: Side,
+) -> Iterator[tuple[int, Batch]]:
+    total = len(side["counts"])
+    state, counts = (
+        np.array([total * part // tasks, 0]),
+        side["counts"][: total * (part + 1) // tasks],
+    )
+    signs, found = np.empty(kernels.MOST_ITEMS, np.uint64), 0
+    rules = np.empty((_RULES_A_BATCH, 3), np.uint32)
+    while (before := state[kernels.ITEMSET]) < len(counts):
+        with progress.timed(COUNTING):
+            made = kernels.find_rules(
+                side["offsets"],
+                side["items"],
+                counts,
+                seed,
+                side["table"],
+                side["sides"],
+                ask,
+                state,
+                signs,
+                rules,
+            )
+        if made == kernels.MISSING:
+            raise MissingSubsetError(_MISSING)
+        found += made
+        budget.spent += made
+        if budget.spent > budget.limit:
+            raise too_large.too_many_rules(budget.spent, False, budget.limit)
+        progress.advance((state[kernels.ITEMSET] - before) / total)
+        if made:
+            yield part, Batch.of(RULES, rules=arrays.copy(rules[:made]))
+    yield part, Batch.of(SIZE, rules=np.array([found]))

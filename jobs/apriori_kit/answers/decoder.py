@@ -1,0 +1,123 @@
+"""Results as Arrow rows: what the columns are, and what the items' labels stand for."""
+
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit import arrays
+from apriori_kit.answers.families import Chunk
+from apriori_kit.arrays import Array, Lists
+from apriori_kit.kernels.answers import families
+from apriori_kit.kernels.answers.measures import MEASURES
+from apriori_kit.kernels.loading import dictionary
+
+FORMAT_VERSION = 1
+METADATA_KEY = b"apriori_kit"
+
+# Some rows of a result. A list holds labels: places in the answer's sorted values.
+Columns = Mapping[str, Lists | Array]
+
+
+class Form(NamedTuple):
+    """The columns are the lists, then `count`, then the measures."""
+
+    noun: str
+    lists: tuple[str, ...]
+    measures: tuple[str, ...]
+    ranked_by: tuple[str, ...]  # where only the top rows are shown
+    line: str  # in a .txt file
+
+
+ITEMSETS = Form("itemsets", ("items",), ("support",), ("count",), "{items} ({count})")
+RULES = Form(
+    "rules",
+    ("antecedent", "consequent"),
+    (*MEASURES, "p_value", "p_adjusted"),
+    ("lift", "confidence", "count"),
+    "{antecedent} => {consequent} ({count}, {confidence}, {lift})",
+)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is needed, beside the rows, to know what they mean."""
+
+    baskets: int
+    min_count: int
+    kind: str
+    min_length: int
+    max_length: int | None
+
+
+class Decoder:
+    """Puts the items' values in place of their labels."""
+
+    def __init__(self, values: pa.Array, facts: Facts, form: Form = ITEMSETS) -> None:
+        self.values = values.cast(pa.string()) if values.type == pa.large_string() else values
+        self.facts, self.form = facts, form
+        columns = dict.fromkeys(form.lists, pa.list_(self.values.type)) | {"count": pa.int64()}
+        about = {"format_version": FORMAT_VERSION, "holds": form.noun, **asdict(facts)}
+        self.schema = pa.schema(
+            columns | dict.fromkeys(form.measures, pa.float64()), {METADATA_KEY: json.dumps(about)}
+        )
+
+    def columns(self, chunk: Chunk) -> Columns:
+        counts, supports = (arrays.empty(len(chunk.counts), t) for t in (np.int64, np.float64))
+        counts[:] = chunk.counts
+        np.divide(chunk.counts, self.facts.baskets, out=supports)
+        return {"items": chunk.items, "count": counts, "support": supports}
+
+    def batch(self, columns: Columns) -> pa.RecordBatch:
+        decoded = [
+            with_values(column, self.values)
+            if isinstance(column, Lists)
+            else arrays.to_arrow(column)
+            for column in map(columns.__getitem__, self.schema.names)
+        ]
+        return pa.RecordBatch.from_arrays(decoded, schema=self.schema)
+
+    def digest(self, chunk: Chunk) -> Array:
+        """Two words. Those of an answer's chunks add up to the answer's."""
+        sums = np.zeros(2, np.uint64)
+        families.digest(*chunk.items, chunk.counts, self._hashes, sums)
+        return sums
+
+    def label_of(self, item: object) -> int | None:
+        """By its value, or else by its spelling: a command line gives even a number as text."""
+        value = item.item() if isinstance(item, np.generic) else item
+        keys = (value, str(item), str(item).strip()) if isinstance(value, Hashable) else ()
+        return next((self._labels[key] for key in keys if key in self._labels), None)
+
+    def in_other_case(self, item: object) -> str | None:
+        return self._by_folded.get(str(item).strip().casefold())
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        return [str(value) for value in self.values.to_pylist()]
+
+    @cached_property
+    def _labels(self) -> dict[object, int]:
+        forms = self.spellings, self.values.to_pylist()
+        return {key: label for keys in forms for label, key in enumerate(keys)}
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        return {spelling.casefold(): spelling for spelling in self.spellings}
+
+    @cached_property
+    def _hashes(self) -> Array:
+        pool, ends = arrays.as_pool(arrays.texts(self.spellings), slack=dictionary.SLACK)
+        hashes = np.empty(len(self.values), np.uint64)
+        dictionary.hash_texts(pool, ends, hashes)
+        return hashes
+
+
+def with_values(lists: Lists, values: pa.Array) -> pa.Array:
+    items = pc.take(values, arrays.to_arrow(lists.values), boundscheck=False)
+    return arrays.to_arrow(Lists(lists.offsets, items))

@@ -1,0 +1,79 @@
+"""Runs tasks on threads. The kernels release the GIL, and a shuffle moves only references."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from apriori_kit.concurrency import parallel
+from apriori_kit.engines.contract import Batch, Capacity, Job
+from apriori_kit.engines.local.spool import Held, Spool
+from apriori_kit.engines.tasks import map_task, reduce_task
+from apriori_kit.options.settings import Settings
+from apriori_kit.options.sizes import MIB, machine_memory
+
+Parts = list[list[Held]]
+
+# Reducers yield answers, and memory must not grow with those.
+_ANSWER_IN_MEMORY = 192 * MIB
+
+
+def own_capacity(settings: Settings) -> Capacity:
+    threads = settings.threads_used
+    return Capacity(threads, threads, settings.memory_bytes or machine_memory() // 2, threads)
+
+
+class LocalEngine:
+    ran_on = "this machine"
+
+    def __init__(self, settings: Settings) -> None:
+        self.capacity = own_capacity(settings)
+        self.versions: dict[str, str] = {}
+        self.applications: list[str] = []
+
+    def share(self, path: str) -> str:
+        return path
+
+    def put(self, parts: Sequence[Sequence[Batch]]) -> Parts:
+        return [list(map(Held.in_memory, part)) for part in parts]
+
+    def run(self, job: Job, over: Parts) -> Parts:
+        room, threads = self.capacity.memory // 4, self.capacity.threads
+        reduced = Spool(min(room, _ANSWER_IN_MEMORY))
+        mapped = reduced if job.maps_to_answer else Spool(room)
+
+        def run_map(part: int) -> dict[int, list[Held]]:
+            sent = defaultdict(list)
+            inputs = _drained(over[part] if job.is_last_reader else over[part][:])
+            batches = (held.load() for held in inputs if held.name == job.reads)
+            for reducer, batch in map_task(job, part, batches):
+                sent[reducer].append(mapped.hold(batch))
+            return sent
+
+        def run_reduce(part: int) -> list[Held]:
+            return list(map(reduced.hold, reduce_task(job, part, received(part))))
+
+        def received(part: int) -> Iterator[Batch]:
+            return (held.load() for sent in shuffle for held in _drained(sent.pop(part)))
+
+        shuffle = parallel.each(run_map, range(len(over)), threads=threads)
+        if not job.reduce:
+            return [sent[part] for part, sent in enumerate(shuffle)]
+        return parallel.each(run_reduce, range(job.reducers), threads=threads)
+
+    def fetch(self, dataset: Parts, names: Collection[str]) -> list[Batch]:
+        return [batch for name in names for batch in self.stream(dataset, name)]
+
+    def stream(self, dataset: Parts, name: str) -> Iterator[Batch]:
+        return (held.load() for part in dataset for held in part if held.name == name)
+
+    def drop(self, dataset: Parts) -> None:
+        dataset.clear()
+
+    def close(self) -> None:
+        pass
+
+
+def _drained(waiting: list[Held]) -> Iterator[Held]:
+    """Lets go of each batch, so that the task that takes it can free it."""
+    waiting.reverse()
+    while waiting:
+        yield waiting.pop()

@@ -1,0 +1,52 @@
+"""How many tasks a Spark session runs at once, and with how much memory."""
+
+import re
+from dataclasses import replace
+
+from pyspark.sql import SparkSession
+
+from apriori_kit.engines.contract import Capacity
+from apriori_kit.engines.local.engine import own_capacity
+from apriori_kit.engines.remote import data_memory
+from apriori_kit.options.settings import MOST_TASKS, Settings
+from apriori_kit.options.sizes import MIB, parse_size
+
+CONNECT = "Spark Connect"
+_UNKNOWN_MEMORY = 512 * MIB
+_LEAST_ON_A_CLUSTER = 8  # tasks; executors may still be to come
+
+
+def master_of(session: SparkSession) -> str:
+    """A Connect server's own master says nothing of this machine."""
+    is_remote = type(session).__module__.startswith("pyspark.sql.connect")
+    return CONNECT if is_remote else str(session.sparkContext.master)
+
+
+def capacity_of(session: SparkSession, settings: Settings) -> Capacity:
+    master = master_of(session)
+    if local := re.match(r"local(?:$|\[(\d+|\*))", master):
+        threads = None if local[1] == "*" else int(local[1] or 1)
+        own = own_capacity(replace(settings, threads=threads))
+        return Capacity(own.maps, own.reduces, own.task_memory // 2)  # the JVM has the rest
+    tasks = _tasks(session, master)
+    return Capacity(tasks, tasks, settings.memory_bytes or _task_memory(session))
+
+
+def _tasks(session: SparkSession, master: str) -> int:
+    if configured := session.conf.get("spark.default.parallelism", None):
+        return int(configured)
+    if master != CONNECT:
+        return max(session.sparkContext.defaultParallelism, _LEAST_ON_A_CLUSTER)
+    # A range has a partition for each of the server's cores.
+    [(last,)] = session.range(MOST_TASKS).selectExpr("spark_partition_id()").tail(1)
+    return int(last) + 1
+
+
+def _task_memory(session: SparkSession) -> int:
+    if megabytes := session.conf.get("spark.apriori.task.memory.mb", None):
+        return data_memory(megabytes)
+    if limit := session.conf.get("spark.executor.pyspark.memory", None):
+        cores = int(session.conf.get("spark.executor.cores", None) or 1)
+        size = int(limit) * MIB if limit.isdigit() else parse_size(limit)
+        return data_memory(str(size // cores // MIB))
+    return _UNKNOWN_MEMORY

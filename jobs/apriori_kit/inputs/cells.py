@@ -1,0 +1,98 @@
+"""Arrow columns of any type, in the few forms that loading works with."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit import arrays
+from apriori_kit.arrays import Array
+from apriori_kit.errors import InputError
+from apriori_kit.inputs.dictionary import without
+from apriori_kit.kernels.loading.dictionary import SLACK
+
+BLANKS = "".join(map(chr, range(33)))  # what the kernels drop around an item
+_TEXTS = (pa.string(), pa.large_string(), pa.string_view())
+_BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return kind in _TEXTS
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return hasattr(kind, "value_field") and not pa.types.is_map(kind)
+
+
+def value_type(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def plain(values: pa.Array) -> pa.Array:
+    """The same values, in a form where two are equal only if their bytes are. NaN is null."""
+    if isinstance(values, pa.ExtensionArray):
+        values = values.storage
+    if pa.types.is_dictionary(values.type):
+        return plain(plain(values.dictionary).take(values.indices))
+    if pa.types.is_nested(values.type):
+        raise InputError(f"An item or a key must be text or a number, not a {values.type}.")
+    if values.type in (pa.string_view(), pa.binary_view()):
+        return values.cast(pa.large_string() if is_text(values.type) else pa.large_binary())
+    if pa.types.is_floating(values.type):
+        values = values.cast(pa.float32()) if values.type == pa.float16() else values
+        zero = arrays.to_arrow(np.zeros(1)).cast(values.type)[0]  # adding it turns -0.0 into 0.0
+        return without(pc.add(values, zero), pc.is_nan(values))
+    return values
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    """Without the white space around it, and null where that leaves nothing."""
+    texts = pc.ascii_trim(plain(values).cast(pa.large_string()), BLANKS)
+    is_empty = pc.equal(texts, arrays.text(""))
+    return without(texts, is_empty) if is_empty.true_count else texts
+
+
+def is_trimmed(texts: pa.Array) -> bool:
+    """A quick sign that `as_text` would change nothing: no value is empty, and none has a blank."""
+    data, bounds = as_bytes(texts)
+    return bool((bounds[1:] > bounds[:-1]).all() and data[:-SLACK].min(initial=255) > ord(" "))
+
+
+def shown(cell: pa.Scalar, most: int | None = 60) -> object:
+    """For a message. Text may not be UTF-8."""
+    if is_text(cell.type):
+        return cell.as_buffer().to_pybytes().decode(errors="replace")[:most]
+    return cell.as_py()
+
+
+def flags(mask: pa.Array) -> Array:
+    """A null is false."""
+    if mask.null_count:
+        mask = pc.and_kleene(mask, pc.is_valid(mask))
+    return arrays.to_numpy(mask.cast(pa.uint8())).view(bool)
+
+
+def mask(given: Array) -> pa.Array:
+    return arrays.to_arrow(given.view(np.uint8)).cast(pa.bool_())
+
+
+def as_bytes(values: pa.Array) -> tuple[Array, Array]:
+    """(data, bounds): plain value i is `data[bounds[i]:bounds[i + 1]]`. The data has SLACK."""
+    if values.type == pa.bool_():
+        values = values.cast(pa.uint8())
+    places, buffers = len(values) + 1, values.buffers()
+    if values.type in _TEXTS + _BINARIES:
+        kind = np.int32 if values.type in (pa.string(), pa.binary()) else np.int64
+        bounds = np.frombuffer(buffers[1], kind, values.offset + places)[values.offset :]
+    else:
+        bounds = np.arange(values.offset, values.offset + places) * values.type.byte_width
+    data = arrays.empty(int(bounds[-1] - bounds[0]) + SLACK, np.uint8)
+    data[:-SLACK] = np.frombuffer(buffers[-1] or b"", np.uint8)[bounds[0] : bounds[-1]]
+    return data, np.subtract(bounds, bounds[0], dtype=np.int64)
+
+
+def from_bytes(data: Array, bounds: Array, kind: pa.DataType) -> pa.Array:
+    if kind in _TEXTS + _BINARIES:
+        values = arrays.binaries(bounds, data)
+        return values.view(pa.large_string()) if is_text(kind) else values
+    stored = pa.uint8() if kind == pa.bool_() else kind
+    return pa.Array.from_buffers(stored, len(bounds) - 1, [None, pa.py_buffer(data)]).cast(kind)

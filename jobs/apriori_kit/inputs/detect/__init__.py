@@ -1,0 +1,1 @@
+"""Decides how an input is to be read, from its first rows."""

@@ -1,0 +1,120 @@
+"""Settles a table's layout and which columns count, or says which flags would."""
+
+import re
+import shlex
+from collections import defaultdict
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit.errors import InputError
+from apriori_kit.inputs import cells
+from apriori_kit.inputs.detect.sample import ITEM_NAME, KEY_NAME, SEPARATORS, TRUTHS
+from apriori_kit.inputs.table import Table, listed
+from apriori_kit.options.settings import Settings
+
+_INDEX_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
+
+
+class Layout(NamedTuple):
+    name: str  # one of the public four, or `lists` for baskets in one column
+    columns: list[int]  # for `long`, those of the key and then that of the items
+    between: str = ""  # the items of a list that is written as text
+
+
+def choose(table: Table, settings: Settings) -> Layout:
+    if settings.item is not None and settings.layout in ("one-hot", "attributes"):
+        raise InputError(
+            f"--layout {settings.layout} takes its items from every column. Leave out --item."
+        )
+    keys = list(dict.fromkeys(map(table.find, settings.basket)))
+    item = None if settings.item is None else table.find(settings.item)
+    if item in keys:
+        raise InputError(f"--basket and --item both name {settings.item}. Name two columns.")
+    if settings.layout in (None, "long") and keys and item is not None:
+        return Layout("long", [*keys, item])
+    if settings.layout == "long":
+        raise _not_evident(table, settings)
+    if item is not None:
+        column = table.head()[item]
+        if cells.is_list(column.type):
+            return Layout("lists", [item])
+        if settings.layout is None or not cells.is_text(cells.value_type(column.type)):
+            raise _not_evident(table, settings)
+        return Layout("lists", [item], _between_items(table.name, settings.item, column))
+
+    indexes = {at for at, label in enumerate(table.labels) if _INDEX_NAME.fullmatch(str(label))}
+    if settings.layout == "baskets":  # a header often names only the first of a basket's cells
+        indexes = {at for at in indexes if at == 0 or str(table.labels[at]).startswith("__")}
+    columns = sorted(set(range(len(table.labels))) - indexes - set(keys))
+    if not columns:
+        raise InputError(f"{table.name} has no named column to take items from.")
+    if settings.layout in ("one-hot", "attributes"):
+        return Layout(settings.layout, columns)
+    if settings.layout is None and table.is_one_hot():
+        return Layout("one-hot", columns)
+    head = table.head()
+    lists = [at for at in columns if cells.is_list(head[at].type)]
+    if len(lists) > 1:
+        names = listed([table.labels[at] for at in lists])
+        raise InputError(f"{table.name} has lists in the columns {names}. Name one with --item.")
+    if lists:
+        return Layout("lists", lists)
+    if settings.layout == "baskets":
+        return Layout("baskets", columns)
+    alike = defaultdict(list)  # a wide table's columns are judged together
+    for at in columns:
+        alike[head[at].type].append(head[at])
+    if all(_is_flags(pa.concat_arrays(each)) for each in alike.values()):
+        return Layout("one-hot", columns)
+    if not keys and _is_bare_baskets(table, head):
+        return Layout("baskets", columns)
+    raise _not_evident(table, settings)
+
+
+def _between_items(name: str, label: object, column: pa.Array) -> str:
+    texts = [str(cells.shown(cell, most=None)) for cell in cells.as_text(column).drop_null()]
+    marks = [mark for mark in SEPARATORS if any(mark in text for text in texts)]
+    marks = marks if texts else [","]  # there is nothing to split
+    if len(marks) != 1 or any(text.startswith(("[", "{")) for text in texts):
+        raise InputError(
+            f"Cannot tell how the column {label!r} of {name} lists its items. Put just one of "
+            "comma, semicolon, tab and bar between them, with no brackets around."
+        )
+    return marks[0]
+
+
+def _is_flags(column: pa.Array) -> bool:
+    """Only 0/1 and true/false are evident: `yes` or `f` may be an attribute's value."""
+    if column.type == pa.bool_():
+        return True
+    if pa.types.is_nested(column.type) or "binary" in str(column.type):
+        return False
+    words = (word.lower() for word in pc.unique(cells.as_text(column)).drop_null().to_pylist())
+    return all(word in ("true", "false") or (word in TRUTHS and word[0] in "01") for word in words)
+
+
+def _is_bare_baskets(table: Table, head: list[pa.Array]) -> bool:
+    """What pandas makes of lists of words: columns with no names, of text alone."""
+    return len(head) > 1 and all(
+        label == at and (cells.is_text(column.type) or column.null_count == len(column))
+        for at, (label, column) in enumerate(zip(table.labels, head, strict=True))
+    )
+
+
+def _not_evident(table: Table, settings: Settings) -> InputError:
+    def guess(given: object, pattern: str) -> str:
+        names = [str(label) for label in table.labels]
+        fits = (n for word in pattern.split("|") for n in names if re.search(word, n, re.I))
+        return shlex.quote(str(given if given is not None else next(fits, "COLUMN")))
+
+    keys = " ".join(f"--basket {guess(key, KEY_NAME)}" for key in settings.basket or [None])
+    flags = f"{keys} --item {guess(settings.item, ITEM_NAME)}"
+    others = (
+        "" if settings.layout == "long" else ", or else --layout one-hot, attributes or baskets"
+    )
+    return InputError(
+        f"{table.name} is a table with the columns {listed(table.labels)}.\n"
+        f"Say how it holds its baskets: {flags} if it has a row for each item{others}."
+    )

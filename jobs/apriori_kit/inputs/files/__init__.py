@@ -1,0 +1,1 @@
+"""Finds an input's files, and reads each file format."""

@@ -1,0 +1,180 @@
+"""Tables in delimited text, parsed by Arrow a run of whole lines at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from apriori_kit import arrays
+from apriori_kit.errors import InputError
+from apriori_kit.inputs import dictionary
+from apriori_kit.inputs.cells import BLANKS
+from apriori_kit.inputs.detect.sample import TRUTHS, Row
+from apriori_kit.inputs.files.file_table import FileTable, SplitReader, places
+from apriori_kit.inputs.files.lines import LONGEST_LINE, read_texts
+from apriori_kit.inputs.files.splits import Split, not_utf8
+from apriori_kit.kernels.loading import parsing
+from apriori_kit.kernels.loading.dictionary import SLACK
+from apriori_kit.options.settings import Settings
+from apriori_kit.options.sizes import MIB
+
+# Each call to Arrow has a cost of its own, and more for every column.
+_READ_BYTES, _BYTES_A_COLUMN, _MOST_READ_BYTES = 4 * MIB, 1500, 32 * MIB
+_MALFORMED = "Check its quotes and separators."
+
+
+class CsvTable(FileTable):
+    def __init__(
+        self, name: str, files: Sequence[Split], rows: Sequence[Row], settings: Settings
+    ) -> None:
+        text = files[0].format
+        if not text.has_header and not (settings.basket or settings.item is not None):
+            raise InputError(
+                f"{name} looks like a table with no header, whose first row is "
+                f"{', '.join(rows[0].cells)[:60]}.\nAdd a header, or number the columns as in "
+                "--basket 1 --item 2, or add --layout baskets if each line is a basket."
+            )
+        even = [row.cells for row in rows if len(row.cells) == len(text.columns)]
+        even = [row for row in even if tuple(row) != text.columns]
+        head = [arrays.texts([row[at] for row in even]) for at in range(len(text.columns))]
+        super().__init__(name, files, head)
+        if settings.layout == "attributes" and settings.item is None:
+            _refuse_missing_header(name, text.columns, even)
+        # Where a table writes nothing for false, a row of empty cells is a basket. A long table
+        # drops such rows itself.
+        truths = {TRUTHS.get(cell.lower()) for row in even for cell in row if cell}
+        writes_no_false = settings.layout in (None, "one-hot") and truths == {True}
+        self._keeps_empty_rows = writes_no_false or settings.item is not None
+
+    def interpret(self, items: pa.Array) -> pa.Array:
+        for item in items.filter(pc.match_substring_regex(items, "[\r\n]"))[:1].to_pylist():
+            raise InputError(f"{self.name} has a line break in the item {item!r:.60}. {_MALFORMED}")
+        return dictionary.interpret(items, (), {})
+
+    def recovers_from(self, error: InputError) -> bool:
+        """A cut may have fallen on a line break inside quotes. One task a file is sure to know."""
+        was_cut, self._may_cut = self._may_cut, False
+        return was_cut and _MALFORMED in str(error)
+
+    def _reader(self) -> SplitReader:
+        return partial(_read_split, self._keeps_empty_rows)
+
+
+def _refuse_missing_header(name: str, header: Sequence[str], rows: Sequence[list[str]]) -> None:
+    recurring = [cell for at, cell in enumerate(header) if any(row[at] == cell for row in rows)]
+    if len(recurring) * 2 > len(header):
+        raise InputError(
+            f"The first row of {name} holds values such as {recurring[0]!r}, not the columns' "
+            "names. Add a header."
+        )
+
+
+def _read_split(
+    keeps_empty_rows: bool, split: Split, labels: Sequence[str]
+) -> Iterator[list[pa.Array]]:
+    wanted = places(split, labels)
+    parser, unfinished = _Parser(split, wanted), b""
+    names = [*arrays.texts([split.format.columns[at] for at in wanted]).cast(pa.string())]
+    empty = [arrays.text("").cast(pa.string())] * len(wanted)
+    size = min(max(_READ_BYTES, len(wanted) * _BYTES_A_COLUMN), _MOST_READ_BYTES)
+    for text in read_texts(split, size):
+        rows = parser.parse(unfinished + text)
+        unfinished = unfinished + text if rows is None else b""
+        if len(unfinished) > LONGEST_LINE:
+            break
+        for columns in (batch.columns for batch in rows or () if len(batch)):
+            if split.format.has_header:  # files that were joined repeat it
+                columns = _without_rows(columns, names)
+            if not keeps_empty_rows:
+                columns = _without_rows(columns, empty)
+            yield columns
+    if unfinished:
+        raise InputError(f"{split.name} has a quote that never closes. {_MALFORMED}")
+
+
+def _without_rows(columns: list[pa.Array], unwanted: Sequence[pa.Scalar]) -> list[pa.Array]:
+    matches = pc.equal(columns[0], unwanted[0])
+    for column, cell in zip(columns[1:], unwanted[1:], strict=True):
+        if not matches.true_count:
+            break
+        matches = pc.and_(matches, pc.equal(column, cell))
+    if not matches.true_count:
+        return columns
+    return [column.filter(pc.invert(matches)) for column in columns]
+
+
+def _single_spaced(text: bytes) -> bytes:
+    text = text.translate(bytes.maketrans(b"\t\r", b" \n"))
+    while b"  " in text:
+        text = text.replace(b"  ", b" ")
+    return text.replace(b" \n", b"\n").replace(b"\n ", b"\n").lstrip(b" ")
+
+
+class _Parser:
+    def __init__(self, split: Split, wanted: Sequence[int]) -> None:
+        self._piece = split
+        self._separator = split.format.separator or " "
+        self._names = [str(at) for at in range(len(split.format.columns))]
+        self._is_wanted = np.isin(np.arange(len(self._names)), wanted).view(np.uint8)
+        # As text, because `007` is not `7`. Only the distinct items are checked for UTF-8.
+        self._conversion = csv.ConvertOptions(
+            check_utf8=False,
+            include_columns=[str(at) for at in wanted],
+            column_types={str(at): pa.string() for at in wanted},
+        )
+
+    def parse(self, text: bytes) -> list[pa.RecordBatch] | None:
+        """None if the text ends inside quotes."""
+        if self._piece.format.separator is None:
+            text = _single_spaced(text)
+        if b'"' in text and self._ends_in_quotes(text):
+            return None
+        try:
+            return list(self._read(text, None).to_batches())
+        except pa.ArrowInvalid:
+            return list(self._read_uneven(text).to_batches())
+
+    def _ends_in_quotes(self, text: bytes) -> bool:
+        """Refuses the quotes that Arrow would misread in silence."""
+        padded = np.frombuffer(text + b"\n" * SLACK, np.uint8)
+        stray = parsing.find_stray_quote(padded, len(text), ord(self._separator), self._is_wanted)
+        if stray >= 0:
+            cell = text[stray : stray + 60].splitlines()[0].decode(errors="replace")
+            raise InputError(
+                f"{self._piece.name} has a quote that does not close at its cell's end, at "
+                f"{cell!r}. {_MALFORMED}"
+            )
+        return stray == parsing.LEFT_OPEN
+
+    def _read(self, text: bytes, on_odd_row: Callable[[Any], str] | None) -> pa.Table:
+        reading = csv.ReadOptions(
+            use_threads=False, block_size=len(text) + 1, column_names=self._names
+        )
+        splitting = csv.ParseOptions(
+            delimiter=self._separator, newlines_in_values=True, invalid_row_handler=on_odd_row
+        )
+        return csv.read_csv(pa.BufferReader(text or b"\n"), reading, splitting, self._conversion)
+
+    def _read_uneven(self, text: bytes) -> pa.Table:
+        """Passes over empty rows of another width."""
+        causes = []
+
+        def on_odd_row(row: csv.InvalidRow) -> str:
+            if not row.text.strip(f'{self._separator}{BLANKS}"'):
+                return "skip"
+            widths = f"{row.expected_columns} columns, but {row.actual_columns}"
+            causes.append(f"{widths} in the row {row.text[:60]!r}")
+            return "error"
+
+        try:
+            text.decode()  # Arrow would print a traceback as it hands over such a row
+            return self._read(text, on_odd_row)
+        except UnicodeDecodeError:
+            raise not_utf8(self._piece.name) from None
+        except pa.ArrowInvalid as error:
+            cause = causes[0] if causes else f"a row that cannot be read ({str(error)[:80]})"
+            raise InputError(f"{self._piece.name} has {cause}. {_MALFORMED}") from error

@@ -1,0 +1,1 @@
+"""Reads the tables, matrices and lists that a caller holds."""

@@ -1,0 +1,76 @@
+"""The loading tasks for tables with a basket a row: as a list, as cells, or as attributes."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit import arrays
+from apriori_kit.arrays import Array
+from apriori_kit.engines.contract import Batch, Side
+from apriori_kit.inputs import cells
+from apriori_kit.inputs.batches import BlockSummary
+from apriori_kit.inputs.blocks import apply
+from apriori_kit.inputs.coder import Coder
+from apriori_kit.inputs.table import Reader, as_rows
+
+Coding = Callable[[pa.RecordBatch, Coder], tuple[Array, Array]]  # gives offsets and codes
+
+
+def load_rows(
+    read: Reader, coding: Coding, part: int, batches: Iterator[Batch], side: Side
+) -> Iterator[Batch]:
+    summary, coder = BlockSummary(part), Coder()
+    for rows in filter(len, read(part, batches)):
+        offsets, codes = coding(rows, coder)
+        yield from summary.add_untidy(offsets, codes, known_items=len(coder))
+    yield from summary.finish(coder.values())
+
+
+def code_lists(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    """An empty list is a basket, and a null is not."""
+    lists = rows.column(0)
+    lengths = arrays.to_numpy(pc.list_value_length(lists).drop_null().cast(pa.int64()))
+    return np.append(0, np.cumsum(lengths)), coder.encode(lists.flatten())
+
+
+def code_written_lists(between: str, rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    """An empty cell is not a basket, as a blank line is not."""
+    return code_lists(as_rows([pc.split_pattern(cells.as_text(rows.column(0)), between)]), coder)
+
+
+def code_cells(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    kind = _common_type(rows.schema.types)
+    items = pa.concat_arrays([cells.plain(column).cast(kind) for column in rows.columns])
+    return _by_row(coder.encode(items).reshape(rows.num_columns, -1))
+
+
+def code_attributes(
+    names: Sequence[str], rows: pa.RecordBatch, coder: Coder
+) -> tuple[Array, Array]:
+    def code(name: str, column: pa.Array) -> Array:
+        """Spells out each distinct value once."""
+        distinct = Coder()
+        places = distinct.encode(column)
+        prefix, values = arrays.text(name), cells.as_text(distinct.values())
+        items = pc.binary_join_element_wise(prefix, values, arrays.text("="))
+        return apply(coder.encode(items), places)
+
+    return _by_row(np.array([*map(code, names, rows.columns)]))
+
+
+def _common_type(columns: Sequence[pa.DataType]) -> pa.DataType:
+    """One type for the items of all the columns."""
+    kinds = set(map(cells.value_type, columns)) - {pa.null()}
+    if len(kinds) == 1 and not any(map(cells.is_text, kinds)):
+        return kinds.pop()
+    if all(map(pa.types.is_integer, kinds)):
+        return pa.int64()
+    is_numbers = all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds)
+    return pa.float64() if is_numbers else pa.large_string()
+
+
+def _by_row(by_column: Array) -> tuple[Array, Array]:
+    width, rows = by_column.shape
+    return np.arange(rows + 1) * width, by_column.T.ravel()

@@ -1,0 +1,172 @@
+"""The loading job for a row for each basket and item: rows meet by a hash of their basket's key.
+
+The hash only picks the reducer, which compares the keys themselves. Neighbouring rows with one
+key travel as one run, and an item travels as a code, with its value the first time.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit import arrays
+from apriori_kit.arrays import Array, Lists
+from apriori_kit.concurrency import progress
+from apriori_kit.engines.contract import Batch, Side
+from apriori_kit.errors import BudgetError, InputError
+from apriori_kit.inputs import cells
+from apriori_kit.inputs.batches import BlockSummary
+from apriori_kit.inputs.blocks import apply
+from apriori_kit.inputs.coder import Coder
+from apriori_kit.inputs.layouts.segments import Segments, gather
+from apriori_kit.inputs.table import Reader
+from apriori_kit.kernels.codes import NO_CODE
+from apriori_kit.kernels.loading import dictionary
+from apriori_kit.options.sizes import format_size
+
+_RUNS, _NEW_ITEMS = "runs", "new items"
+_ROWS_A_REDUCER = 1 << 17  # in a round of sending; fewer would make many small batches
+_MOST_ROWS = 1 << 19
+
+
+def send_rows(
+    read: Reader, about: str, reducers: int, part: int, batches: Iterator[Batch], side: Side
+) -> Iterator[tuple[int, Batch]]:
+    """`about` names the table and its key."""
+    sender = _Sender(about, reducers)
+    for rows in filter(len, read(part, batches)):
+        sender.add(rows)
+        if sender.rows >= min(_ROWS_A_REDUCER * reducers, _MOST_ROWS):
+            yield from sender.send()
+    yield from sender.send()
+
+
+def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
+    items, keys = Coder(), Coder(slots_a_value=2)
+    recode, held, size = np.empty(0, np.uint32), [], 0
+    for batch in batches:
+        if batch.name == _NEW_ITEMS:
+            # A mapper explains each code before it uses it, so it may overwrite an earlier one's.
+            theirs = batch["code"]
+            recode = np.pad(recode, (0, max(0, int(theirs[-1]) + 1 - len(recode))))
+            recode[theirs] = items.encode(batch.rows["item"])
+            continue
+        offsets, codes = batch.lists("codes")
+        lengths = np.diff(offsets).view(np.uint32)
+        codes = apply(recode, codes[offsets[0] : offsets[-1]])
+        held.append(Segments(keys.encode(batch.rows["key"]), lengths, codes))
+        size += 2 * (codes.nbytes + lengths.nbytes)
+        if size + sum(array.nbytes for array in keys.arrays) > memory:
+            raise BudgetError(
+                f"Putting the rows into baskets needs over {format_size(memory)} in one task",
+                "Use more --maps, or more --memory",
+            )
+        progress.advance()
+    baskets = len(keys)
+    del keys
+    summary = BlockSummary(part)
+    yield from summary.add_untidy(*gather(held, baskets), known_items=len(items))
+    yield from summary.finish(items.values())
+
+
+class _Sender:
+    def __init__(self, about: str, reducers: int) -> None:
+        self.rows = 0
+        self._about, self._reducers = about, reducers
+        self._items = Coder()
+        self._keys: list[pa.Array] = []
+        self._runs: list[Segments] = []
+        self._sent: dict[int, Array] = defaultdict(lambda: np.zeros(1, np.uint8))  # a bit an item
+
+    def add(self, rows: pa.RecordBatch) -> None:
+        *columns, items = rows.columns
+        columns = [cells.plain(column) for column in columns]
+        starts = _run_starts(columns)
+        bounds = np.append(starts, len(items))
+        if cells.is_list(items.type):
+            sizes = pc.list_value_length(items).cast(pa.int64())
+            sizes = np.where(cells.flags(pc.is_valid(sizes)), arrays.to_numpy(sizes), 0)
+            bounds, items = np.append(0, np.cumsum(sizes))[bounds], items.flatten()
+        codes, lengths = self._items.encode(items), np.diff(bounds).astype(np.uint32)
+        if len(starts) < len(rows):
+            columns = [column.take(arrays.to_arrow(starts)) for column in columns]
+        keys = _as_keys(columns)
+        if keys.null_count:
+            has_key = cells.flags(pc.is_valid(keys))
+            is_kept = np.repeat(has_key, lengths)
+            self._refuse_strays(codes[~is_kept])
+            keys, lengths, codes = keys.drop_null(), lengths[has_key], codes[is_kept]
+        if len(keys):
+            hashes = np.empty(len(keys), np.uint64)
+            dictionary.hash_texts(*cells.as_bytes(keys), hashes)
+            targets = ((hashes >> 32) * self._reducers >> 32).astype(np.uint32)
+            self._keys.append(keys)
+            self._runs.append(Segments(targets, lengths, codes))
+            self.rows += len(rows)
+
+    def send(self) -> Iterator[tuple[int, Batch]]:
+        if not self._keys:
+            return
+        keys, values = pa.concat_arrays(self._keys), self._items.values()
+        targets = np.concatenate([runs.groups for runs in self._runs]).astype(np.uint16)
+        lengths = np.concatenate([runs.lengths for runs in self._runs])
+        order = np.argsort(targets, kind="stable")
+        firsts = np.searchsorted(targets[order], np.arange(self._reducers + 1))
+        offsets, codes = gather(self._runs, self._reducers)
+        self._keys, self.rows = [], 0
+        for reducer in np.flatnonzero(np.diff(firsts)).tolist():
+            picked = order[firsts[reducer] : firsts[reducer + 1]]
+            its_codes = arrays.copy(codes[offsets[reducer] : offsets[reducer + 1]])
+            new = arrays.to_arrow(self._unsent(reducer, its_codes))
+            for batch in Batch.of(_NEW_ITEMS, code=new, item=values.take(new)).slices():
+                yield reducer, batch
+            ends = np.zeros(len(picked) + 1, np.int32)
+            np.cumsum(lengths[picked], out=ends[1:])
+            its_keys = keys.take(arrays.to_arrow(picked))
+            for batch in Batch.of(_RUNS, key=its_keys, codes=Lists(ends, its_codes)).slices():
+                yield reducer, batch
+
+    def _unsent(self, reducer: int, codes: Array) -> Array:
+        was_sent = np.unpackbits(self._sent[reducer], count=len(self._items) + 1).view(bool)
+        if was_sent[:-1].all():
+            return codes[:0]
+        is_sent = was_sent.copy()
+        is_sent.put(codes, True, mode="clip")
+        is_sent[-1] = False  # the place of NO_CODE
+        self._sent[reducer] = np.packbits(is_sent)
+        return np.flatnonzero(is_sent & ~was_sent)
+
+    def _refuse_strays(self, codes: Array) -> None:
+        """Dropping them would misread a table that gives each key only on its first row."""
+        if len(strays := codes[codes != NO_CODE]):
+            item = cells.shown(self._items.values()[int(strays[0])])
+            raise InputError(
+                f"{self._about} is empty in a row with the item {item!r}. "
+                "Fill it in, or remove such rows."
+            )
+
+
+def _run_starts(columns: Sequence[pa.Array]) -> Array:
+    continues = np.ones(len(columns[0]), bool)
+    continues[0] = False
+    for column in columns:
+        if column.null_count == len(column):
+            return np.arange(len(column))
+        continues[1:] &= cells.flags(pc.equal(column[1:], column[:-1]))
+    return np.flatnonzero(~continues)
+
+
+def _as_keys(columns: Sequence[pa.Array]) -> pa.Array:
+    """One value for each row, null if any of its columns is empty."""
+    if len(columns) == 1 and not cells.is_text(columns[0].type):
+        return columns[0]
+    if len(columns) == 1 and cells.is_trimmed(columns[0]):
+        return columns[0].cast(pa.binary())
+    texts = [cells.as_text(column) for column in columns]
+    if len(texts) > 1:
+        # With the lengths in front, no two keys are spelled alike.
+        lengths = [pc.binary_length(text).cast(text.type) for text in texts[:-1]]
+        texts = [pc.binary_join_element_wise(*lengths, *texts, arrays.text(":"))]
+    return texts[0].cast(pa.binary())

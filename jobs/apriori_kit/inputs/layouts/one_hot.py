@@ -1,0 +1,107 @@
+"""The loading tasks for a column for each item. Only the cells that are set are ever listed."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit import arrays
+from apriori_kit.arrays import Array, Lists
+from apriori_kit.engines.contract import Batch, Side
+from apriori_kit.errors import InputError
+from apriori_kit.inputs import cells
+from apriori_kit.inputs.batches import BlockSummary
+from apriori_kit.inputs.coder import Coder
+from apriori_kit.inputs.detect.sample import TRUTHS
+from apriori_kit.inputs.layouts.segments import Segments, gather
+from apriori_kit.inputs.table import ROWS, Reader, SetCells
+
+_WRONG = 2  # beside 0 and 1
+
+
+def as_items(name: str, labels: Sequence[Any]) -> pa.Array:
+    """The columns' labels keep their type, if they share one that Arrow has."""
+    if all(isinstance(label, str) for label in labels):
+        items = cells.as_text(arrays.texts(labels))
+    else:
+        try:
+            items = cells.plain(pa.array(labels))
+        except pa.ArrowException, OverflowError, InputError:
+            items = arrays.texts([str(label) for label in labels])
+    if len(pc.unique(items)) < len(items):
+        tallies = pc.value_counts(items).to_pylist()
+        twice = next(each["values"] for each in tallies if each["counts"] > 1)
+        raise InputError(
+            f"{name} has two columns called {twice!r}. Its first row must name each item once."
+        )
+    return items
+
+
+def not_a_flag(name: str, column: Any, value: Any) -> InputError:
+    return InputError(
+        f"{name} has {value!r} in the column {column!r}, where a one-hot table has 0/1 or "
+        "true/false.\nTurn quantities into flags, or name a column of keys with --basket."
+    )
+
+
+def load_flags(
+    read: Reader, name: str, items: pa.Array, part: int, batches: Iterator[Batch], side: Side
+) -> Iterator[Batch]:
+    summary = BlockSummary(part)
+    for rows in filter(len, read(part, batches)):
+        by_type = defaultdict(list)
+        for at, column in enumerate(columns := rows.columns):
+            by_type[column.type].append(at)
+        held = []
+        # A wide table has few rows in a batch, so columns of one type are judged together.
+        for alike in by_type.values():
+            values = pa.concat_arrays([columns[at] for at in alike])
+            truths = _truths(values)
+            found = np.flatnonzero(truths != 0)
+            if len(wrong := found[truths[found] == _WRONG]):
+                label = items[alike[wrong[0] // len(rows)]].as_py()
+                raise not_a_flag(name, label, cells.shown(values[int(wrong[0])]))
+            column, row = np.divmod(found, len(rows))
+            held.append(Segments.of_one(row, np.array(alike)[column]))
+        offsets, codes = gather(held, len(rows))
+        yield from summary.add(Lists(offsets.astype(np.int32), codes), known_items=len(items))
+    yield from summary.finish(items)
+
+
+def partition(found: SetCells, blocks: int) -> list[list[Batch]]:
+    rows = len(found.offsets) - 1
+    cuts = sorted({rows * block // blocks for block in range(blocks + 1)})
+    parts = []
+    for first, last in itertools.pairwise(cuts):
+        offsets = found.offsets[first : last + 1]
+        codes = found.columns[offsets[0] : offsets[-1]]
+        baskets = Lists((offsets - offsets[0]).astype(np.int32), codes)
+        parts.append([Batch.of(ROWS, items=baskets)])
+    return parts or [[]]
+
+
+def load_set_cells(
+    items: pa.Array, part: int, batches: Iterator[Batch], side: Side
+) -> Iterator[Batch]:
+    summary = BlockSummary(part)
+    for batch in batches:
+        yield from summary.add(batch.lists("items"), known_items=len(items))
+    yield from summary.finish(items)
+
+
+def _truths(values: pa.Array) -> Array:
+    if values.type == pa.bool_():
+        return cells.flags(values).view(np.uint8)
+    if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+        zero, one = arrays.to_arrow(np.arange(2)).cast(values.type)
+        is_set = cells.flags(pc.not_equal(cells.plain(values), zero)).view(np.uint8)
+        return is_set * _WRONG - cells.flags(pc.equal(values, one))
+    distinct = Coder()
+    codes = distinct.encode(values)
+    spellings = cells.as_text(distinct.values()).view(pa.large_binary()).to_pylist()
+    truths = [TRUTHS.get(word.decode(errors="replace").lower(), _WRONG) for word in spellings]
+    return np.array([*truths, False], np.uint8).take(codes, mode="clip")

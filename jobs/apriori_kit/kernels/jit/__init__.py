@@ -1,0 +1,1 @@
+"""Compiling and caching kernels, and the CPU instructions that they may use."""

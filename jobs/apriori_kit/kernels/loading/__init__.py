@@ -1,0 +1,1 @@
+"""The kernels that turn text and tables into baskets of codes."""

@@ -1,0 +1,1 @@
+"""Itemsets and rules as tables, as files, and as the explorer page."""

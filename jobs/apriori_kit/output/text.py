@@ -1,0 +1,104 @@
+"""Results as lines of CSV, JSON or FIMI text."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from apriori_kit import arrays
+from apriori_kit.answers.decoder import Columns, Decoder, Form
+from apriori_kit.arrays import Array, Lists
+from apriori_kit.kernels.answers.text import STRIDE, Vocabulary, write_lines
+
+
+class _Format(NamedTuple):
+    header: str
+    line: str  # with a {name} for each column, the lists first
+    spell: Callable[[Any], str]
+    between: str
+    infinity: str = "inf"
+
+
+def as_json(item: Any) -> str:
+    is_infinite = isinstance(item, float) and math.isinf(item)  # which JSON cannot spell
+    return json.dumps(str(item) if is_infinite else item, ensure_ascii=False, default=str)
+
+
+def as_word(item: Any) -> str:
+    """Quoted only where it would read as several items, or could drive a terminal."""
+    text = str(item)
+    if not text.isprintable():
+        return json.dumps(text)
+    return as_json(text) if re.search(r' |^"|^=>$', text) else text
+
+
+def _as_csv(item: Any) -> str:
+    return as_json(item).replace('"', '""')
+
+
+def _format(extension: str, form: Form) -> _Format:
+    numbers = ("count", *form.measures)
+    if extension == ".csv":
+        # A cell of items starts with "[", so none can become a spreadsheet's formula.
+        cells = [*(f'"[{{{name}}}]"' for name in form.lists), *(f"{{{name}}}" for name in numbers)]
+        return _Format(",".join([*form.lists, *numbers]) + "\n", ",".join(cells), _as_csv, ", ")
+    if extension == ".jsonl":
+        fields = [f'"{name}": [{{{name}}}]' for name in form.lists]
+        fields += [f'"{name}": {{{name}}}' for name in numbers]
+        return _Format("", "{" + ", ".join(fields) + "}", as_json, ", ", infinity="null")
+    return _Format("", form.line, as_word, " ")
+
+
+class Lines:
+    def __init__(self, extension: str, decoder: Decoder) -> None:
+        self._format = _format(extension, decoder.form)
+        spell, between = self._format.spell, self._format.between
+        self._items = _vocabulary(
+            [arrays.texts([spell(item) + between for item in decoder.values.to_pylist()])]
+        )
+        self._item_lengths = np.diff(self._items.ends)
+        pieces = re.split(r"\{(\w+)\}", self._format.line + "\n")
+        self._literals, self._lists = arrays.texts(pieces[::2]), decoder.form.lists
+        self._numbers = pieces[1::2][len(self._lists) :]
+        self.header = self._format.header.encode()
+
+    def render(self, columns: Columns) -> memoryview:
+        lists = [cast(Lists, columns[name]) for name in self._lists]
+        rows = len(lists[0].offsets) - 1
+        labels = np.concatenate([each.values for each in lists])
+        starts = np.cumsum([0, *(len(each.values) for each in lists[:-1])])
+        offsets = np.array([each.offsets for each in lists], np.uint32)
+        offsets += starts.astype(np.uint32)[:, None]
+
+        words, numbers = [self._literals], np.empty((len(self._numbers), rows), np.uint32)
+        for column, name in zip(numbers, self._numbers, strict=True):
+            spellings, places = self._spelled(cast(Array, columns[name]))
+            np.add(places, sum(map(len, words)), out=column, casting="unsafe")
+            words.append(spellings)
+        others = _vocabulary(words)
+
+        longest_number = np.diff(others.ends[len(self._literals) :]).max(initial=0)
+        room = rows * (others.ends[len(self._literals)] + len(numbers) * longest_number)
+        text = arrays.empty(int(room + self._item_lengths.take(labels).sum()) + STRIDE, np.uint8)
+        between = len(self._format.between)
+        size = write_lines(self._items, between, offsets, labels, others, numbers, text)
+        return text[:size].data
+
+    def _spelled(self, column: Array) -> tuple[pa.Array, Array]:
+        """Numbers repeat, and finding one again is quicker than spelling it."""
+        numbers = pc.dictionary_encode(arrays.to_arrow(column))
+        spelled = numbers.dictionary.cast(pa.large_string())
+        if column.dtype.kind == "f":
+            spelled = pc.if_else(
+                pc.is_inf(numbers.dictionary), arrays.text(self._format.infinity), spelled
+            )
+        return spelled, arrays.to_numpy(numbers.indices)
+
+
+def _vocabulary(texts: list[pa.Array]) -> Vocabulary:
+    return Vocabulary(*arrays.as_pool(pa.concat_arrays(texts), slack=STRIDE))

@@ -1,1 +1,0 @@
-"""Answers: their compact form, the Itemsets that users hold, and the files they are written to."""

@@ -1,0 +1,1 @@
+"""Paths and URIs, HDFS, and replacing a file whole."""

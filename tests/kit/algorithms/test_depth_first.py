@@ -1,0 +1,185 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import apriori_kit as ak
+from apriori_kit.algorithms.depth_first import reducer, searcher
+from apriori_kit.algorithms.depth_first.searcher import LEAST_SPAN
+from support.oracle import as_dict, baskets, brute_force, by_pyfim, kinds, letters, named, seeded
+
+spread = st.fixed_dictionaries(
+    {
+        "threads": st.integers(1, 5),
+        "reduces": st.none() | st.integers(1, 7),
+        "maps": st.integers(1, 3),
+    }
+)
+
+
+@st.composite
+def lengths(draw):
+    shortest = draw(st.sampled_from([1, 1, 2, 3, 4]))
+    return {"min_length": shortest, "max_length": draw(st.none() | st.integers(shortest, 6))}
+
+
+@seeded(500)
+@given(baskets, st.integers(1, 6), kinds, lengths(), spread)
+def test_equals_brute_force(data, count, kind, lengths, spread):
+    found = ak.itemsets(data, min_count=count, kind=kind, **lengths, **spread)
+    assert as_dict(found) == brute_force(data, count, kind, **lengths)
+
+
+@seeded(200)
+@given(baskets, st.integers(1, 3), st.sampled_from(["closed", "maximal"]), lengths(), spread)
+def test_leaving_out_twins_changes_nothing(data, count, kind, lengths, spread):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reducer, "_LONG_BASKET", 0)
+        found = ak.itemsets(data, min_count=count, kind=kind, **lengths, **spread)
+    assert as_dict(found) == brute_force(data, count, kind, **lengths)
+
+
+@pytest.mark.parametrize(("kind", "sizes"), [("maximal", [2, 3]), ("closed", [1, 2, 3])])
+def test_baskets_of_a_hundred_thousand_items(kind, sizes):
+    found = ak.itemsets([range(0, 600_000, 2), range(0, 600_000, 3)], min_count=1, kind=kind)
+    assert found.record["itemsets_by_length"] == {str(n * 100_000): 1 for n in sizes}
+
+
+@seeded(300)
+@given(baskets, st.integers(1, 80), st.sampled_from(["all", "closed"]), lengths(), spread)
+def test_top_keeps_the_highest_counts_and_their_ties(data, top, kind, lengths, spread):
+    every = brute_force(data, 1, kind, **lengths)
+    lowest = min(sorted(every.values(), reverse=True)[:top], default=1)
+    found = ak.itemsets(data, top=top, kind=kind, **lengths, **spread)
+    assert as_dict(found) == {items: count for items, count in every.items() if count >= lowest}
+    counts = found.to_arrow()["count"].to_pylist()
+    assert counts == sorted(counts, reverse=True)
+    assert found.facts.min_count == lowest or len(every) < top
+
+
+def shaped(seed, size, items, mean_length, distinct):
+    """Skewed items, and baskets that repeat, so that rows get weights."""
+    random = np.random.default_rng(seed)
+    chances = random.exponential(size=items)
+    table = random.random((distinct, items)) < chances * mean_length / chances.sum()
+    rows = [np.flatnonzero(row).tolist() for row in table]
+    return [rows[row] for row in random.zipf(1.05, size) % distinct]
+
+
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
+@pytest.mark.parametrize(
+    ("size", "items", "mean_length", "distinct", "count"),
+    [
+        pytest.param(3000, 2000, 6, 3000, 2, id="sparse, with occurrence lists"),
+        pytest.param(4000, 150, 10, 4000, 6, id="over 64 items in a projection"),
+        pytest.param(60_000, 30, 12, 40_000, 2500, id="dense, over a span, with weights"),
+        pytest.param(20_000, 40, 9, 300, 30, id="few rows with large weights"),
+    ],
+)
+def test_equals_pyfim_in_each_form_of_projection(size, items, mean_length, distinct, count, kind):
+    data = shaped(size, size, items, mean_length, distinct)
+    expected = by_pyfim(data, count, kind)
+    assert len(expected) > 100
+    for reduces in (None, 3):
+        assert as_dict(ak.itemsets(data, min_count=count, kind=kind, reduces=reduces)) == expected
+
+
+def test_a_projection_that_ends_exactly_at_a_span():
+    # The rows of x fill one span, and are followed by rows with nothing before x.
+    distinct = [[0, 1 + n % 2, 1000 + n, 9, 3] for n in range(LEAST_SPAN // 2)]
+    data = [[0, 1 + n % 2, 8] for n in range(LEAST_SPAN // 2)] + [[8, 9]] * 3 + distinct * 2
+    assert as_dict(ak.itemsets(data, min_count=3, maps=1)) == by_pyfim(data, 3)
+
+
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
+def test_resumes_when_its_room_or_its_output_ends(kind, monkeypatch):
+    data = shaped(1, 2000, 200, 8, 1500)
+    expected = ak.itemsets(data, min_count=5, kind=kind).to_arrow()
+    monkeypatch.setattr(searcher, "_FIRST_ROOM", 0)
+    monkeypatch.setattr(searcher, "_FAMILIES_AT_ONCE", 3)
+    assert ak.itemsets(data, min_count=5, kind=kind).to_arrow().equals(expected)
+
+
+def test_the_rows_order_does_not_depend_on_the_threads():
+    data = shaped(2, 5000, 300, 8, 5000)
+    one, many = (ak.itemsets(data, min_count=4, threads=n).to_arrow() for n in (1, 7))
+    assert one.equals(many)
+
+
+def test_baskets_too_many_for_a_task_are_split_into_more_groups(tmp_path):
+    from apriori_kit import synthetic
+
+    synthetic.generate("T10D300KN2K", seed=1, output=tmp_path / "t.dat", threads=None)
+    roomy, tight = (
+        ak.itemsets(tmp_path / "t.dat", min_count=600, threads=2, memory=memory).record
+        for memory in ("4g", "32m")
+    )
+    assert tight["digest"] == roomy["digest"]
+    assert tight["jobs"][1]["bytes_shuffled"] > 2 * roomy["jobs"][1]["bytes_shuffled"]
+
+
+class TestUsersCases:
+    def test_many_items_that_occur_once(self):
+        data = [["bag", f"sku_{n}"] for n in range(100_000)]
+        assert as_dict(ak.itemsets(data, min_count=2, memory="32m")) == {
+            frozenset(["bag"]): 100_000
+        }
+
+    def test_one_long_basket_is_refused_with_its_size_and_the_ways_out(self):
+        with pytest.raises(ak.BudgetError) as refusal:
+            ak.itemsets([list(range(40))] * 2, min_count=2)
+        words = ["has 1,099,511,627,775 itemsets", "closed", "maximal", "--max-length", "support"]
+        assert [word for word in words if word not in str(refusal.value)] == []
+
+    @pytest.mark.parametrize(
+        ("asked", "size"),
+        [
+            ({"kind": "closed"}, 1),
+            ({"kind": "maximal"}, 1),
+            ({"max_length": 2}, 820),
+            ({"min_length": 39}, 41),
+        ],
+    )
+    def test_one_long_basket_by_a_way_out(self, asked, size):
+        assert len(as_dict(ak.itemsets([list(range(40))] * 2, min_count=2, **asked))) == size
+
+    def test_one_basket_of_twenty(self):
+        assert ak.itemsets([list(range(20))], min_count=1).to_arrow().num_rows == 2**20 - 1
+
+    def test_no_default_cuts_the_answer(self):
+        assert len(as_dict(ak.itemsets([list(range(12))] * 2, min_count=2))) == 4095
+
+    def test_kinds(self):
+        data = letters("abc*2 ab ad*3 b")
+        assert len(ak.itemsets(data, min_count=2)) == 9
+        assert as_dict(ak.itemsets(data, min_count=2, kind="maximal")) == named(abc=2, ad=3)
+        closed = named(abc=2, ad=3, a=6, b=4, ab=3)
+        assert as_dict(ak.itemsets(data, min_count=2, kind="closed")) == closed
+
+    def test_a_basket_of_thousands_of_items(self):
+        found = ak.itemsets([list(range(3000))] * 2 + [[5]], min_count=2, kind="closed")
+        assert as_dict(found) == {frozenset(range(3000)): 2, frozenset([5]): 3}
+
+
+@seeded(200)
+@given(baskets, st.integers(1, 30), st.integers(1, 40), st.integers(1, 3), spread)
+def test_top_is_refused_just_when_its_ties_pass_the_limit(data, top, limit, shortest, spread):
+    expected = as_dict(ak.itemsets(data, top=top, min_length=shortest))
+    asked = {"top": top, "min_length": shortest, "max_results": limit, **spread}
+    if len(expected) <= limit:
+        assert as_dict(ak.itemsets(data, **asked)) == expected
+    else:
+        with pytest.raises(ak.BudgetError, match="--max-results"):
+            ak.itemsets(data, **asked)
+
+
+def test_an_answer_that_is_counted_before_it_is_stored_is_the_same(monkeypatch):
+    data = shaped(1, 2000, 200, 8, 1500)
+    expected = ak.itemsets(data, min_count=5).to_arrow()
+    monkeypatch.setattr(reducer, "_ITEMS_A_BATCH", 100)
+    monkeypatch.setattr(reducer, "_STORED_ON_TRUST", 20_000)
+    assert ak.itemsets(data, min_count=5).to_arrow().equals(expected)
+
+
+def test_a_size_is_right_where_the_binomials_between_would_overflow():
+    assert len(as_dict(ak.itemsets([list(range(1100))] * 2, min_count=2, min_length=1099))) == 1101

@@ -1,0 +1,134 @@
+"""The Spark engine in a session that belongs to the caller."""
+
+import threading
+from functools import partial
+
+import pyarrow as pa
+import pytest
+
+import apriori_kit as ak
+from apriori_kit.engines.spark import engine as engine
+from apriori_kit.engines.spark.transport import ROW_BYTES, partition_keys
+from apriori_kit.options.settings import ALGORITHMS
+from apriori_kit.spark import FPGrowth
+from support.spark_cases import frame_of, itemsets_in, named, random_baskets
+
+BASKETS = random_baskets(5, baskets=80, items=5)
+
+
+@pytest.fixture(scope="module")
+def frame(spark):
+    return frame_of(spark, BASKETS, "long").select("items")
+
+
+def digest(data, **settings):
+    return ak.itemsets(data, **settings).record["digest"]
+
+
+def rows_of(result):
+    return sorted(result.to_arrow().to_pylist(), key=str)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_gives_the_local_answer(frame, algorithm):
+    assert ak.itemsets(BASKETS, min_count=8, min_length=3)
+    assert digest(frame, min_count=8, algorithm=algorithm) == digest(BASKETS, min_count=8)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"min_count": 3, "kind": "closed", "reduces": 3, "maps": 3},
+        {"min_count": 3, "kind": "maximal"},
+        {"top": 7, "min_length": 2},
+    ],
+)
+def test_every_kind_gives_the_local_answer(frame, settings):
+    assert digest(frame, **settings) == digest(BASKETS, **settings)
+
+
+def test_rules_are_the_local_ones(spark):
+    found = ak.itemsets(BASKETS, min_count=3)
+    on_spark = found.rules(0.4, engine="spark", maps=3)
+    assert "Spark" in on_spark.record["ran_on"]
+    assert rows_of(on_spark) == rows_of(found.rules(0.4)) != []
+
+
+def test_a_file_is_mined_and_a_large_answer_comes_in_slices(spark, tmp_path, monkeypatch):
+    baskets = random_baskets(2, baskets=400, items=18)
+    (tmp_path / "b.dat").write_text("".join(" ".join(map(str, b)) + "\n" for b in baskets))
+    monkeypatch.chdir(tmp_path)  # the executors are elsewhere
+    monkeypatch.setattr(engine, "_FETCH_ROWS", 20)
+    found = ak.itemsets("b.dat", min_count=4, engine="spark")
+    assert found.to_arrow().nbytes > 100 * ROW_BYTES
+    assert found.record["digest"] == digest("b.dat", min_count=4)
+
+
+def test_rows_with_repeats_and_nulls_go_there_and_back(spark):
+    found = ak.itemsets(frame_of(spark, [["p", "p", "q"], ["q", "p"], [], None]), min_count=2)
+    back = found.to_spark()
+    assert back.dtypes == [("items", "array<string>"), ("count", "bigint"), ("support", "double")]
+    assert itemsets_in(back) == named(p=2, q=2, pq=2)
+    assert {row.support for row in back.collect()} == {2 / 3}
+
+
+def test_any_result_becomes_a_frame(spark):
+    unsigned = pa.array([[7, 4000000000], [7, 4000000000], [7]], pa.list_(pa.uint32()))
+    found = ak.itemsets(unsigned, min_count=2)
+    assert itemsets_in(found.to_spark(spark))[frozenset([7, 4000000000])] == 2
+    rules = found.rules(0.5)
+    assert [row.asDict() for row in rules.to_spark().collect()] == rules.to_arrow().to_pylist()
+    assert ak.itemsets([["a"]], min_count=2).to_spark().collect() == []
+
+
+def test_a_tasks_refusal_reaches_the_caller(spark):
+    with pytest.raises(ak.InputError, match="must be text or a number, not a list"):
+        ak.itemsets(frame_of(spark, [[[1], [2]]], "array<int>"), min_count=1)
+
+
+def test_keys_reach_their_partitions_by_sparks_own_hash(spark):
+    counts = [1, 2, 3, 8, 19, 200]
+    keys = [(n, part, key) for n in counts for part, key in enumerate(partition_keys(n))]
+    rows = spark.createDataFrame(keys, "n int, part int, key int")
+    assert rows.where("pmod(hash(key), n) = part").count() == sum(counts)
+    moved = rows.where("n = 8").repartition(8, "key").selectExpr("part", "spark_partition_id()")
+    assert sorted(map(tuple, moved.collect())) == [(part, part) for part in range(8)]
+
+
+def test_the_session_is_left_as_it_was_even_from_another_thread(classic):
+    def state():
+        cached = classic.sparkContext._jsc.getPersistentRDDs().keySet()
+        return set(cached), dict(map(tuple, classic.sql("set").collect()))
+
+    before, found = state(), []
+    mine = partial(ak.itemsets, BASKETS, min_count=8, engine="spark")
+    thread = threading.Thread(target=lambda: found.append(mine()))
+    thread.start()
+    thread.join()
+    assert found[0].record["ran_on"] == "Spark at local[2]"
+    assert state() == before
+
+
+def test_a_model_keeps_one_cache_of_its_own(classic, frame):
+    cached = classic.sparkContext._jsc.getPersistentRDDs
+    before = len(cached())
+    first, second = (FPGrowth(minSupport=0.1).fit(frame) for _ in range(2))
+    assert len(cached()) == before + 2
+    first.unpersist()
+    assert len(cached()) == before + 1
+    assert itemsets_in(first.freqItemsets) == itemsets_in(second.freqItemsets)
+
+
+def test_baskets_that_come_back_in_another_order_give_no_wrong_answer(spark, tmp_path):
+    flag = tmp_path / "reversed"
+
+    def baskets(frames):
+        rows = [["a"], ["a"], ["b"], ["b", "c"], ["b", "c"]]
+        for _ in frames:
+            yield pa.record_batch({"items": rows[::-1] if flag.exists() else rows})
+
+    frame = spark.range(1, numPartitions=1).mapInArrow(baskets, "items array<string>")
+    model = FPGrowth(minSupport=0.3).fit(frame).unpersist()
+    flag.touch()
+    with pytest.raises(Exception, match="other rows or another order"):
+        model.freqItemsets.collect()

@@ -1,0 +1,111 @@
+"""The program that makes a queue's runs, on small commands that end in each way."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import psutil
+import pytest
+
+from apriori_lab.experiments import attempt
+from apriori_lab.experiments.sites import queue_of
+from support.experimenting import wait_for
+
+FINISH = "echo {} > record.json"
+
+
+def order(script, name="one", *, key=None, time_out=300):
+    return {
+        **{"name": name, "key": key or name, "entry": {}, "time_out": time_out},
+        **{"command": ["sh", "-c", script], "environment": {}},
+    }
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "queue").mkdir()
+    return tmp_path / "queue"
+
+
+def call(action, folder, orders=None, **options):
+    if orders:
+        (folder / "queue.json").write_bytes(queue_of(orders, **options))
+    command = [sys.executable, "-I", "-S", attempt.__file__, action, folder]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def endings(folder):
+    outcomes = attempt.collect(folder)["outcomes"]
+    return {name.removesuffix(".outcome"): each["ending"] for name, each in outcomes.items()}
+
+
+def is_gone(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_what_cannot_finish_is_not_repeated_and_a_failure_ends_the_queue(folder):
+    killed, java = "kill -9 $$", "echo java.lang.OutOfMemoryError; exit 1"
+    orders = [order(killed, "killed"), order(FINISH, "again", key="killed"), order(java, "java")]
+    orders += [order(FINISH, "fine"), order("exit 1", "broken"), order(FINISH, "after")]
+    call("run", folder, orders)
+    assert endings(folder) == {
+        **{"killed": "out of memory", "java": "out of memory"},
+        **{"fine": "finished", "broken": "failed"},
+    }
+
+
+def test_a_time_out_leaves_no_process_or_file(folder, tmp_path):
+    script = f"touch $TMPDIR/spill; sleep 600 & echo $! > {tmp_path}/child; wait"
+    call("run", folder, [order(script, time_out=1)])
+    assert endings(folder) == {"one": "time-out"}
+    wait_for(lambda: is_gone(tmp_path / "child"))
+    assert not list(folder.rglob("spill"))
+
+
+def test_a_killed_drivers_applications_are_killed_and_no_others(folder, tmp_path, monkeypatch):
+    class ResourceManager(BaseHTTPRequestHandler):
+        def do_GET(self):
+            names = {"ours": "apriori-kit count-2", "theirs": "word count"}
+            self.send_response(200)
+            self.end_headers()
+            found = [{"id": key, "name": name} for key, name in names.items()]
+            self.wfile.write(json.dumps({"apps": {"app": found}}).encode())
+
+    (tmp_path / "yarn").write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/asked\n')
+    (tmp_path / "yarn").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    with HTTPServer(("127.0.0.1", 0), ResourceManager) as web:
+        threading.Thread(target=web.serve_forever, args=[0.01]).start()
+        orders = [order(FINISH, "fine"), order("kill -9 $$")]
+        call("run", folder, orders, yarn=f"http://127.0.0.1:{web.server_port}")
+        web.shutdown()
+    assert (tmp_path / "asked").read_text() == "application -kill ours\n"
+
+
+def test_a_run_during_which_the_code_was_replaced_does_not_count(folder, tmp_path):
+    witness = tmp_path / "version.ready"
+    witness.touch()
+    call("run", folder, [order(f"rm {witness}; {FINISH}")], witness=str(witness))
+    assert endings(folder) == {"one": "failed"}
+
+
+def test_a_detached_queue_goes_on_alone_until_it_is_stopped(folder, tmp_path):
+    slow = order(
+        f"echo $$ > {tmp_path}/draft; mv {tmp_path}/draft {tmp_path}/job; exec sleep 600", "slow"
+    )
+    assert call("detach", folder, [order(FINISH), slow, order(FINISH, "last")]).returncode == 0
+    try:
+        wait_for((tmp_path / "job").exists)
+        assert attempt.collect(folder)["busy"]
+        assert "Other experiments are running" in call("run", folder).stderr
+    finally:
+        call("stop", folder)
+    assert not attempt.collect(folder)["busy"]
+    assert endings(folder) == {"one": "finished"}
+    assert is_gone(tmp_path / "job")

@@ -1,0 +1,80 @@
+import doctest
+import json
+import re
+
+import pandas as pd
+import pytest
+
+import apriori_kit as ak
+from support.running import ROOT, blocks, run_block
+
+
+def test_the_guide_ends_in_the_recommendations_that_it_shows(tmp_path):
+    printed = [run_block(code, "sh", tmp_path) for code in blocks("docs/guide.md", "sh")]
+    assert printed[-1].startswith("tea => milk (2, ")
+    assert (tmp_path / "rules.html").exists()
+    (code,), (shown,) = blocks("docs/guide.md", "python"), blocks("docs/guide.md", "text")
+    assert run_block(code, "python", tmp_path) == shown
+
+
+def test_the_readmes_examples(tmp_path):
+    (tmp_path / "orders.csv").write_text("order,product\n1,tea\n1,milk\n")
+    run_block(blocks("README.md", "sh")[0].removeprefix("pip install .\n"), "sh", tmp_path)
+    assert "milk" in (tmp_path / "rules.html").read_text()
+    (code,) = blocks("README.md", "python")
+    assert "item='milk'" in run_block(code, "python", tmp_path)
+
+
+@pytest.mark.parametrize("page", ["input", "itemsets", "rules", "mlxtend", "generator"])
+def test_the_examples_run(page, tmp_path):
+    (tmp_path / "baskets.dat").write_text("1 2\n")
+    (tmp_path / "orders.csv").write_text("Date,Order,Product\nMay,1,tea\n")
+    pd.DataFrame({"Respondent": [1], "Pet": ["cat"]}).to_excel(tmp_path / "survey.xlsx")
+    kinds = ("sh", "python")
+    examples = [(code, kind) for kind in kinds for code in blocks(f"docs/{page}.md", kind)]
+    assert examples
+    for code, kind in examples:
+        run_block(code, kind, tmp_path)
+
+
+def test_the_packages_own_example():
+    assert doctest.testmod(ak) == (0, 3)
+
+
+@pytest.mark.parametrize("engine", ["local", "hadoop", "spark"])
+def test_the_tutorials_algorithm(tmp_path, engine, request):
+    if engine == "spark":
+        request.getfixturevalue("java")
+    (source,), (commands,) = (blocks("docs/own-algorithm.md", kind) for kind in ("python", "sh"))
+    (tmp_path / "twice.py").write_text(source)
+    run_block(f"{commands.rstrip()} --engine {engine}", "sh", tmp_path)
+    record = json.loads((tmp_path / "twice.json").read_text())
+    assert record["jobs"][2]["name"] == "count-3-and-4"
+    assert (
+        record["digest"] == ak.itemsets(tmp_path / "baskets.dat", min_support="1%").record["digest"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (None, "does not exist"),
+        ("def other(run): ...", "has no function 'mine'"),
+        ("def mine(run): return 3", "must yield a Level"),
+        ("def mine(run): yield Level.empty(2)", "next that of 1"),
+        ("def mine(run): yield Level.of(frequent_items(run).items)", "infrequent"),
+    ],
+)
+def test_a_mistake_in_an_own_algorithm_is_named(tmp_path, source, cause):
+    if source:
+        (tmp_path / "own.py").write_text(f"from apriori_kit.research import *\n{source}")
+    with pytest.raises(ak.InputError, match=cause):
+        ak.itemsets([["a"]], min_count=1, algorithm=f"{tmp_path}/own.py:mine")
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    pages = sorted(ROOT.glob("docs/*.md"))
+    for page in [ROOT / "README.md", *pages]:
+        links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+        assert [link for link in links if not (page.parent / link).exists()] == [], page
+    assert [p.name for p in pages if f"docs/{p.name}" not in (ROOT / "README.md").read_text()] == []

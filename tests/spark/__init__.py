@@ -1,1 +1,0 @@
-"""A package, so that its SparkSession ends with it."""
