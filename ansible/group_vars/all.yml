@@ -11,6 +11,7 @@ data: "{{ node.disks[0] }}"
 master_address: "{{ cluster.nodes[cluster.master].address }}"
 prefix: "{{ cluster.prefix }}"
 ports: "{{ cluster.ports }}"
+spark_java: "{{ prefix }}/runtime/spark-java/lib/jvm"
 
 # What a machine holds of a cluster, outside its folders and in them.
 unit: apriori-{{ cluster.name }}.service

@@ -1,7 +1,8 @@
 ---
 # What the nodes run. `make lock` turns this into pins.json; python.txt pins the Python packages.
-python: "3.11"
-java: "8"
+python: "3.15"
+spark_java: "25"
+hadoop_java: "8"
 hadoop: 2.7.7
 
 # Platforms whose Java and Python are pinned to a build. Others take the newest of the versions above.

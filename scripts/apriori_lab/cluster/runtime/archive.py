@@ -17,7 +17,8 @@ from apriori_lab.cluster.runtime import conda, hadoop, pins
 from apriori_lab.places import cache_folder
 
 _UNUSED = re.compile(
-    r"^\./(include|man|conda-meta|src\.zip)$|/(__pycache__|tests|idle_test)$|/pyarrow/include$"
+    r"^\.(/spark-java(/lib/jvm)?)?/(include|man|conda-meta|jmods|(lib/)?src\.zip)$"
+    r"|/(__pycache__|tests|idle_test)$|/pyarrow/include$"
 )
 
 
@@ -41,11 +42,10 @@ def fetch_archive(architecture: str) -> Path:
 
 def _assemble(tree: Path, architecture: str) -> None:
     # The paths that conda writes into files are never read, so the tree runs under any prefix.
+    platform, runs_at = pins.ARCHITECTURES[architecture], Path("/opt/apriori/runtime")
+    conda.install(["hadoop_java", "python"], platform=platform, into=tree, runs_at=runs_at)
     conda.install(
-        ["java", "python"],
-        platform=pins.ARCHITECTURES[architecture],
-        into=tree,
-        runs_at=Path("/opt/apriori/runtime"),
+        ["spark_java"], platform=platform, into=tree / "spark-java", runs_at=runs_at / "spark-java"
     )
     hadoop.install(tree / "hadoop")
     python, glibc = pins.versions()["python"], pins.OLDEST_GLIBC.replace(".", "_")

@@ -15,7 +15,7 @@ def pin_conda(program: str, platform: str) -> list[str]:
     return sorted(
         f"{r.name.normalized}[version='=={r.version}',build={r.build},"
         f"sha256={(r.sha256 or b'').hex()}]"
-        for r in conda.solve([conda.newest(program)], platform)
+        for r in conda.solve(program, [conda.newest(program)], platform)
     )
 
 
@@ -35,7 +35,7 @@ if __name__ == "__main__":
     chosen = versions()
     pins = {
         "conda": {
-            platform: {program: pin_conda(program, platform) for program in ("java", "python")}
+            platform: {program: pin_conda(program, platform) for program in conda.PROGRAMS}
             for platform in chosen["pinned_platforms"]
         },
         "jars": pin_jars(chosen["hadoop"], chosen["hadoop_modules"]),

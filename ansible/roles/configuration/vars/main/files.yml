@@ -34,6 +34,8 @@ configuration_entries:
     text: "-Xmx{{ cluster.plan.master_daemon_heap }}m {{ configuration_long_lived }} {{ configuration_tmp }}\n"
   - path: "{{ prefix }}/conf/spark/spark-defaults.conf"
     text: "{{ lookup('ansible.builtin.template', 'spark-defaults.conf.j2') }}"
+  - path: "{{ prefix }}/conf/spark/spark-env.sh"
+    text: "JAVA_HOME={{ spark_java }}\n"
   - path: "{{ prefix }}/conf/spark/log4j2.properties"
     text: "{{ lookup('ansible.builtin.file', 'log4j2.properties', rstrip=false) }}"
   - path: "{{ prefix }}/conf/cluster.json"
@@ -54,7 +56,7 @@ configuration_members:
 configuration_jvm: -XX:+UseSerialGC -XX:-UsePerfData -Djava.net.preferIPv4Stack=true -Djava.security.egd=file:/dev/./urandom
 configuration_tmp: -Djava.io.tmpdir={{ data }}/tmp
 # These halve a JVM's start, and slow one that computes for long.
-configuration_quick_start: -XX:TieredStopAtLevel=1 -Xverify:none -Xshare:auto
+configuration_quick_start: -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Xshare:auto
 configuration_long_lived: "{{ configuration_jvm }} {{ configuration_quick_start if cluster.plan.small else '-XX:TieredStopAtLevel=4' }}"
 
 # A daemon restarts when a setting changes in a file that it reads, unless it ignores that setting.

@@ -2,6 +2,9 @@
 configuration_spark:
   spark.master: yarn
   spark.yarn.jars: local:{{ prefix }}/runtime/spark/jars/*
+  # A container would otherwise inherit the NodeManager's Java 8.
+  spark.yarn.appMasterEnv.JAVA_HOME: "{{ spark_java }}"
+  spark.executorEnv.JAVA_HOME: "{{ spark_java }}"
   spark.driver.host: "{{ master_address }}"
   spark.driver.port: "{{ ports.spark_driver }}"
   spark.blockManager.port: "{{ ports.spark_blocks }}"
