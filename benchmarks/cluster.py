@@ -15,12 +15,12 @@ from pathlib import Path
 
 import click
 
-from apriori_lab.cluster.docker import docker
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection.docker import docker
+from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.state import State
-from apriori_lab.cluster.submit import open_workspace
+from apriori_lab.cluster.operations.submit import open_workspace
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.state import State
 from benchmarks.interfaces import Calls, print_times
 from benchmarks.layouts import SIZES, Layouts
 from benchmarks.report import print_header, print_row, print_verdict

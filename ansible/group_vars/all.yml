@@ -4,7 +4,7 @@ ansible_host_key_checking: true
 # The default is in the SSH user's home folder.
 ansible_remote_tmp: /var/tmp
 
-# Set by the plan role: see Manifest in apriori_lab/cluster/manifest.py.
+# Set by the plan role: see Manifest in apriori_lab/cluster/planning/manifest.py.
 cluster: "{{ plan_cluster }}"
 node: "{{ cluster.nodes[inventory_hostname] | default(cluster.nodes[cluster.master]) }}"
 data: "{{ node.disks[0] }}"
@@ -19,6 +19,6 @@ firewall_table: inet apriori_{{ cluster.name | replace('-', '_') }}
 hosts_marker: "# {mark} apriori-kit {{ cluster.name }}"
 folder_marker: .apriori-cluster
 
-lab_step: ["{{ ansible_playbook_python }}", -m, apriori_lab.cluster.steps]
+lab_step: ["{{ ansible_playbook_python }}", -m, apriori_lab.cluster.operations.playbook_steps]
 in_runtime: ["{{ prefix }}/bin/apriori-env"]
 supervisord: "{{ in_runtime + ['python', '-m', 'supervisor.supervisord', '-c', prefix ~ '/supervisord.conf'] }}"

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from apriori_lab.cluster.state import State
+    from apriori_lab.cluster.planning.state import State
 
 
 def _state_of(_context: click.Context, _option: click.Parameter, name: str) -> State:
-    from apriori_lab.cluster.state import State
+    from apriori_lab.cluster.planning.state import State
 
     return State(name)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from apriori_kit.errors import AprioriError
-from apriori_lab.cluster.docker import docker, engine_address, find_engine
+from apriori_lab.cluster.connection.docker import docker, engine_address, find_engine
 from support.installing import ROOT, install
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]

@@ -64,7 +64,7 @@ class Machines:
 def build_image():
     base = [f"--build-arg=BASE_IMAGE={image}"] if (image := os.environ.get("BASE_IMAGE")) else []
     bare = docker("build", "--quiet", "--network=host", *base, ASSETS / "docker")
-    hosts = Path(__file__).parents[1] / "lab" / "cluster" / "hosts"
+    hosts = Path(__file__).parents[1] / "lab" / "cluster" / "live" / "hosts"
     return docker("build", "--quiet", "--network=host", f"--build-arg=HOST_IMAGE={bare}", hosts)
 
 

@@ -11,7 +11,7 @@ import click
 from apriori_lab.options import cluster_option
 
 if TYPE_CHECKING:
-    from apriori_lab.cluster.state import State
+    from apriori_lab.cluster.planning.state import State
 
 
 @click.command(epilog="Example: apriori-lab up --nodes 20 --memory 1g")
@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 )
 def up(state: State, **request: Any) -> None:
     """Start the cluster, and wait until it is healthy."""
-    from apriori_lab.cluster import lifecycle
-    from apriori_lab.cluster.status import summary
+    from apriori_lab.cluster.operations import lifecycle
+    from apriori_lab.cluster.operations.status import summary
 
     click.echo(summary(lifecycle.bring_up(state, lifecycle.Request(**request))))
 
@@ -46,8 +46,8 @@ def scale(state: State, nodes: int) -> None:
 
     The last workers go first. Their data is moved to the others, and then they are erased.
     """
-    from apriori_lab.cluster import lifecycle
-    from apriori_lab.cluster.status import summary
+    from apriori_lab.cluster.operations import lifecycle
+    from apriori_lab.cluster.operations.status import summary
 
     click.echo(summary(lifecycle.scale(state, nodes)))
 
@@ -59,7 +59,7 @@ def scale(state: State, nodes: int) -> None:
 @click.option("--skip-unreachable", is_flag=True, help="Go on without machines that are gone.")
 def down(state: State, wipe: bool, yes: bool, skip_unreachable: bool) -> None:
     """Stop the cluster. Its data is kept for the next `up`."""
-    from apriori_lab.cluster import lifecycle
+    from apriori_lab.cluster.operations import lifecycle
 
     if wipe and not yes:
         click.confirm(f"Erase all data of the cluster {state.name}?", abort=True, err=True)
@@ -72,8 +72,14 @@ def down(state: State, wipe: bool, yes: bool, skip_unreachable: bool) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
 def status(state: State, as_json: bool) -> None:
     """Show each node's daemons, capacity and use. Exit 1 unless the cluster is healthy."""
-    from apriori_lab.cluster.manifest import Manifest
-    from apriori_lab.cluster.status import ask_health, describe, node_table, require_health, summary
+    from apriori_lab.cluster.operations.status import (
+        ask_health,
+        describe,
+        node_table,
+        require_health,
+        summary,
+    )
+    from apriori_lab.cluster.planning.manifest import Manifest
 
     cluster = Manifest.require(state)
     health = ask_health(cluster)
@@ -91,8 +97,8 @@ def ui(state: State) -> None:
     """Show the cluster's web pages on this machine's loopback, until Ctrl-C."""
     from tabulate import tabulate
 
-    from apriori_lab.cluster.manifest import Manifest
-    from apriori_lab.cluster.ui import open_pages
+    from apriori_lab.cluster.operations.ui import open_pages
+    from apriori_lab.cluster.planning.manifest import Manifest
 
     with suppress(KeyboardInterrupt), open_pages(Manifest.require(state)) as pages:
         click.echo(tabulate(pages.items(), tablefmt="plain"))
@@ -109,8 +115,8 @@ def ui(state: State) -> None:
 @click.argument("command", nargs=-1)
 def shell(state: State, node: str | None, command: tuple[str, ...]) -> None:
     """Open a shell on a node as the service user, or run COMMAND there."""
-    from apriori_lab.cluster import access
-    from apriori_lab.cluster.manifest import Manifest
+    from apriori_lab.cluster.operations import access
+    from apriori_lab.cluster.planning.manifest import Manifest
 
     cluster = Manifest.require(state)
     access.open_shell(cluster, node or cluster.master, command)
@@ -124,8 +130,8 @@ def shell(state: State, node: str | None, command: tuple[str, ...]) -> None:
 @click.option("-f", "--follow", is_flag=True, help="Go on printing until Ctrl-C.")
 def logs(state: State, name: str | None, daemon: str | None, **how: Any) -> None:
     """Print the logs of a node's daemons, or of a finished YARN application's tasks."""
-    from apriori_lab.cluster import access
-    from apriori_lab.cluster.manifest import Manifest
+    from apriori_lab.cluster.operations import access
+    from apriori_lab.cluster.planning.manifest import Manifest
 
     cluster = Manifest.require(state)
     sys.exit(access.show_logs(cluster, name or cluster.master, daemon, **how))
@@ -144,7 +150,7 @@ def submit(state: State, command: str, arguments: tuple[str, ...]) -> None:
     The OPTIONS are those of `apriori-kit itemsets` or `apriori-kit rules`, and the default
     engine is spark.
     """
-    from apriori_lab.cluster.submit import submit as submit_job
+    from apriori_lab.cluster.operations.submit import submit as submit_job
 
     submit_job(state, command, arguments)
 

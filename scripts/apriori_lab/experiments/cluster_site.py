@@ -12,10 +12,10 @@ from typing import Any
 from pooch import file_hash
 
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.deploy import deploy, ready_mark
-from apriori_lab.cluster.manifest import Manifest
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.status import ask_health, require_health
+from apriori_lab.cluster.connection.remote import Remote
+from apriori_lab.cluster.operations.deploy import deploy, deployed_marker
+from apriori_lab.cluster.operations.status import ask_health, require_health
+from apriori_lab.cluster.planning.manifest import Manifest
 from apriori_lab.experiments import attempt
 from apriori_lab.experiments.sites import (
     Entry,
@@ -47,7 +47,7 @@ class OnCluster:
         }
         self._cluster, self._master, self._cpus = cluster, master, cpus
         self._node = cluster.nodes[cluster.master]
-        self._witness = ready_mark(cluster)
+        self._witness = deployed_marker(cluster)
         owner = fingerprint(socket.gethostname(), str(results.resolve()))
         self._folder = f"{self._node.data}/experiments/{owner}"
         self._staged: dict[Path, str] = {}
@@ -101,7 +101,7 @@ class OnCluster:
     def run(self, setup: Setup, order: Order) -> Entry:
         self._varied.keep(setup.workers if self.pauses_for(setup) else None)
         self._enqueue([order])
-        self._master.attend(_program("run", self._folder))
+        self._master.run_attached(_program("run", self._folder))
         outcomes: list[Entry] = []
         self.collect(outcomes.append)
         if not outcomes:

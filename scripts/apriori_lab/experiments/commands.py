@@ -13,7 +13,7 @@ from apriori_kit.options.settings import ENGINES, Settings
 from apriori_lab.options import cluster_option
 
 if TYPE_CHECKING:
-    from apriori_lab.cluster.state import State
+    from apriori_lab.cluster.planning.state import State
     from apriori_lab.experiments.store import Version
 
 Command = TypeVar("Command", bound=Callable[..., None])

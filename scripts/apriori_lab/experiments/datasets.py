@@ -15,7 +15,7 @@ from pooch import file_hash
 from apriori_kit.errors import InputError
 from apriori_kit.storage.files import replacing
 from apriori_kit.synthetic.shape import parse_name
-from apriori_lab.cluster.deploy import PACKAGE
+from apriori_lab.cluster.operations.deploy import PACKAGE
 from apriori_lab.experiments import public
 from apriori_lab.places import cache_folder, fingerprint
 

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from apriori_kit.errors import InputError, RunError
-from apriori_lab.cluster.manifest import Manifest
-from apriori_lab.cluster.state import State
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.state import State
 from apriori_lab.experiments.cluster_site import OnCluster, open_cluster
 from apriori_lab.experiments.plan import Overrides, Planner
 from apriori_lab.experiments.runner import Runner, keep_outcome, say

@@ -13,8 +13,8 @@ from typing import Any, Protocol
 
 from apriori_kit.concurrency.parallel import usable_cores
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.deploy import PACKAGE
-from apriori_lab.cluster.node import attend
+from apriori_lab.cluster.node import attached
+from apriori_lab.cluster.operations.deploy import PACKAGE
 from apriori_lab.cluster.runtime.conda import local_java
 from apriori_lab.experiments import attempt
 from apriori_lab.experiments.datasets import APRIORI_KIT
@@ -127,8 +127,8 @@ class Here:
             folder = Path(scratch, "queue")
             folder.mkdir()
             (folder / "queue.json").write_bytes(queue_of([order]))
-            # However this process ends, the pipe closes, and `attend` then stops the run.
-            command = [*python, attend.__file__, scratch]
+            # However this process ends, the pipe closes, and `attached` then stops the run.
+            command = [*python, attached.__file__, scratch]
             command += [*python, attempt.__file__, "run", str(folder)]
             with subprocess.Popen(
                 command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster import docker
-from apriori_lab.cluster.manifest import Manifest
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.state import State
-from apriori_lab.cluster.status import ask_health, describe, require_health
+from apriori_lab.cluster.connection import docker
+from apriori_lab.cluster.connection.remote import Remote
+from apriori_lab.cluster.operations.status import ask_health, describe, require_health
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.state import State
 
 _PERIOD = 100_000  # microseconds
 _NOTE = "experiment"  # what has been changed, so that it is undone after a crash too

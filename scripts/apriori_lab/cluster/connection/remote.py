@@ -12,9 +12,9 @@ from typing import IO, Any, Self
 import paramiko
 
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection.ssh import connect
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.ssh import connect
+from apriori_lab.cluster.planning.manifest import Manifest
 
 _CHUNK = 2**20
 
@@ -49,16 +49,18 @@ class Remote:
             said = stderr.getvalue().decode(errors="replace").strip().rpartition("\n")[2]
             raise RunError(f"A command failed on {self.name}: {said or 'it gave no reason'}")
 
-    def attend(self, command: Sequence[str], *, folder: str = ".") -> int:
+    def run_attached(self, command: Sequence[str], *, folder: str = ".") -> int:
         """Run a command that talks to the user, and stop it on Ctrl-C. Return its exit code."""
-        attended = [*node_program("attend"), folder, *command]
+        attended = [*node_program("attached"), folder, *command]
         return self._call(attended, None, sys.stdout.buffer, sys.stderr.buffer)
 
     @contextmanager
     def running(self, *command: str) -> Iterator[None]:
         """Keep a command running until the block ends. The user sees its standard error."""
         with ThreadPoolExecutor(1) as pool, self._connection.create_session() as channel:
-            channel.exec_command(shlex.join([*self._enter, *node_program("attend"), ".", *command]))
+            channel.exec_command(
+                shlex.join([*self._enter, *node_program("attached"), ".", *command])
+            )
             pool.submit(_drain, channel, channel.recv_stderr, sys.stderr.buffer)
             yield
 

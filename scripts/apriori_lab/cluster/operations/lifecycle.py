@@ -10,21 +10,21 @@ from pathlib import Path
 import click
 
 from apriori_kit.errors import InputError, RunError
-from apriori_lab.cluster import docker
-from apriori_lab.cluster.design import (
+from apriori_lab.cluster.connection import docker
+from apriori_lab.cluster.connection.remote import Remote
+from apriori_lab.cluster.node import node_program
+from apriori_lab.cluster.operations.playbooks import play, stop_machines
+from apriori_lab.cluster.planning.inventory import generate_inventory, read_inventory
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.memory import Resources, plan_cluster
+from apriori_lab.cluster.planning.planner import (
     are_containers,
-    design_cluster,
+    build_manifest,
     list_hosts,
     refuse_to_lose_data,
 )
-from apriori_lab.cluster.inventory import generate_inventory, read_inventory
-from apriori_lab.cluster.manifest import Manifest
-from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.plan import Resources, plan_cluster
-from apriori_lab.cluster.playbooks import play, stop_machines
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.state import State
-from apriori_lab.cluster.variables import Host
+from apriori_lab.cluster.planning.state import State
+from apriori_lab.cluster.planning.variables import Host
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def _provision(state: State, request: Request) -> Manifest:
         size = request.nodes or len(hosts)
         # Machines are planned by the playbook alone, once it has asked them their size.
         if are_containers(hosts):
-            refuse_to_lose_data(Manifest.last(state), design_cluster(state, hosts[:size]))
+            refuse_to_lose_data(Manifest.last(state), build_manifest(state, hosts[:size]))
         if not request.inventory:
             inventory = state.keep(inventory)
     variables = {"cluster_name": state.name, "cluster_request": asdict(request)} | request.overrides
@@ -161,7 +161,7 @@ def _retire(cluster: Manifest, leaving: list[str], replication: int) -> None:
     addresses = [cluster.nodes[name].address for name in leaving]
     fewer_copies = replication if replication < cluster.plan.replication else 0
     with Remote(cluster, cluster.master) as master:
-        if master.attend([*node_program("drain"), "drain", str(fewer_copies), *addresses]):
+        if master.run_attached([*node_program("drain"), "drain", str(fewer_copies), *addresses]):
             raise RunError("No worker was removed.")
         if cluster.docker_host:
             docker.remove_nodes(cluster.name, [str(cluster.nodes[n].container) for n in leaving])

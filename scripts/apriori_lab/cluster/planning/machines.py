@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster.manifest import Node
-from apriori_lab.cluster.plan import SMALLEST_MASTER, SMALLEST_WORKER
-from apriori_lab.cluster.ports import RANGE
+from apriori_lab.cluster.planning.manifest import Node
+from apriori_lab.cluster.planning.memory import SMALLEST_MASTER, SMALLEST_WORKER
+from apriori_lab.cluster.planning.ports import RANGE
+from apriori_lab.cluster.planning.sizes import GIB, in_words
+from apriori_lab.cluster.planning.variables import Host, is_host_name
 from apriori_lab.cluster.runtime.pins import ARCHITECTURES, OLDEST_GLIBC
-from apriori_lab.cluster.sizes import GIB, in_words
-from apriori_lab.cluster.variables import Host, is_host_name
 
 # The runtime unpacked, and its archive while it is copied.
 _RUNTIME_DISK = 3 * GIB

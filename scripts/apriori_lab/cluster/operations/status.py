@@ -7,10 +7,10 @@ from typing import Any
 from tabulate import tabulate
 
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.sizes import in_words
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.sizes import in_words
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import fabric
 import paramiko
 
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.manifest import Node
+from apriori_lab.cluster.planning.manifest import Node
 
 # paramiko logs a traceback for each failure that it also raises.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster import plan as planner
-from apriori_lab.cluster.plan import Resources, plan_cluster
-from apriori_lab.cluster.sizes import GIB, parse_mib
+from apriori_lab.cluster.planning import memory as planner
+from apriori_lab.cluster.planning.memory import Resources, plan_cluster
+from apriori_lab.cluster.planning.sizes import GIB, parse_mib
 
 TIB = 1024 * GIB
 thorough = settings(max_examples=400, deadline=None, derandomize=True)

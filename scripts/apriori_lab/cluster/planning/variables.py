@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster.ports import RANGE
-from apriori_lab.cluster.sizes import parse_mib
+from apriori_lab.cluster.planning.ports import RANGE
+from apriori_lab.cluster.planning.sizes import parse_mib
 from apriori_lab.places import ASSETS
 
 HOST_NAME = r"[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?"

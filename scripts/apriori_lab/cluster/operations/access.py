@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster.manifest import Manifest
-from apriori_lab.cluster.remote import Remote, as_service_user
+from apriori_lab.cluster.connection.remote import Remote, as_service_user
+from apriori_lab.cluster.planning.manifest import Manifest
 
 _MASTER_DAEMONS = ("namenode", "resourcemanager", "historyserver")
 _WORKER_DAEMONS = ("datanode", "nodemanager")
@@ -34,4 +34,4 @@ def show_logs(cluster: Manifest, name: str, daemon: str | None, *, lines: int, f
         files = [f"{folder}/{each}.log" for each in ([daemon] if daemon else daemons)]
         command = ["tail", f"--lines={lines}", *(["-F"] if follow else []), *files]
     with Remote(cluster, name) as remote:
-        return remote.attend(command)
+        return remote.run_attached(command)

@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from apriori_lab.cluster.inventory import ansible_program
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.planning.inventory import ansible_program
+from apriori_lab.cluster.planning.manifest import Manifest
 from apriori_lab.places import ASSETS
 
 _SETTINGS = {

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 from apriori_kit.errors import InputError, RunError
-from apriori_lab.cluster.plan import Plan, WorkerPlan
-from apriori_lab.cluster.state import State
+from apriori_lab.cluster.planning.memory import Plan, WorkerPlan
+from apriori_lab.cluster.planning.state import State
 
 FORMAT = 1  # of the whole state folder
 

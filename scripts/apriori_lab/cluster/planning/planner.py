@@ -1,14 +1,15 @@
 """From an inventory to a manifest. Nothing is changed, here or on any node."""
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster import docker, machines
-from apriori_lab.cluster.inventory import Groups
-from apriori_lab.cluster.manifest import Manifest, Node
-from apriori_lab.cluster.plan import Resources, plan_cluster
-from apriori_lab.cluster.ports import assign_ports
+from apriori_lab.cluster.connection import docker
+from apriori_lab.cluster.planning import machines
+from apriori_lab.cluster.planning.inventory import Groups
+from apriori_lab.cluster.planning.manifest import Manifest, Node
+from apriori_lab.cluster.planning.memory import Resources, plan_cluster
+from apriori_lab.cluster.planning.ports import assign_ports
+from apriori_lab.cluster.planning.state import State
+from apriori_lab.cluster.planning.variables import Host, is_host_name
 from apriori_lab.cluster.runtime.pins import runtime_id
-from apriori_lab.cluster.state import State
-from apriori_lab.cluster.variables import Host, is_host_name
 
 _SAME_ON_ALL = ("kind", "prefix", "user", "first_port", "firewall", "patience")
 _LONGEST_LABEL = 63
@@ -31,7 +32,7 @@ def are_containers(hosts: list[Host]) -> bool:
     return hosts[0].text("cluster_kind") == "containers"
 
 
-def design_cluster(state: State, hosts: list[Host]) -> Manifest:
+def build_manifest(state: State, hosts: list[Host]) -> Manifest:
     master = hosts[0]
     engine = docker.find_engine(state.name) if are_containers(hosts) else None
     if engine:

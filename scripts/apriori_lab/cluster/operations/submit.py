@@ -13,12 +13,12 @@ import click
 from apriori_kit.cli import commands
 from apriori_kit.errors import InputError, RunError
 from apriori_kit.storage.files import is_local, replacing
-from apriori_lab.cluster.deploy import deploy
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.state import State
-from apriori_lab.cluster.status import ask_health, require_health
+from apriori_lab.cluster.operations.deploy import deploy
+from apriori_lab.cluster.operations.status import ask_health, require_health
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.state import State
 from apriori_lab.places import files_under
 
 _INPUT = "INPUT"
@@ -47,7 +47,7 @@ class Workspace:
 
     def mine(self, arguments: Sequence[str]) -> int:
         with self._master.running(*node_program("watch")):
-            return self._master.attend(["apriori-kit", *arguments], folder=self._folder)
+            return self._master.run_attached(["apriori-kit", *arguments], folder=self._folder)
 
 
 @contextmanager

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from apriori_kit.errors import AprioriError
-from apriori_lab.cluster.docker import find_engine
+from apriori_lab.cluster.connection.docker import find_engine
 from support.harness import Lab, generate, mine_here
 
 SMALL_CLUSTER_MIB = 7 * 1024 + 256

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster.sizes import GIB, as_setting, in_words
+from apriori_lab.cluster.planning.sizes import GIB, as_setting, in_words
 
 SMALLEST_WORKER = 1 * GIB
 SMALLEST_MASTER = 5 * GIB // 2

@@ -9,8 +9,9 @@ import sys
 import pytest
 
 from apriori_kit import InputError
-from apriori_lab.cluster import lifecycle, manifest
-from apriori_lab.cluster.state import State
+from apriori_lab.cluster.operations import lifecycle
+from apriori_lab.cluster.planning import manifest
+from apriori_lab.cluster.planning.state import State
 
 # An engine of 7.5 GiB that has nothing, and that logs what it is asked.
 DOCKER = """#!/bin/sh

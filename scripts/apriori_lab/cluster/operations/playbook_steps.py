@@ -1,4 +1,4 @@
-"""What the playbook asks of Python: `python -m apriori_lab.cluster.steps STEP`, JSON in and out."""
+"""What the playbook asks of Python: `python -m apriori_lab.cluster.operations.playbook_steps STEP`, JSON in and out."""
 
 import json
 import sys
@@ -6,18 +6,18 @@ from dataclasses import asdict
 from typing import Any
 
 from apriori_kit.errors import AprioriError
-from apriori_lab.cluster import docker
-from apriori_lab.cluster.design import design_cluster, list_hosts, refuse_to_lose_data
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection import docker
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.state import State
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.planner import build_manifest, list_hosts, refuse_to_lose_data
+from apriori_lab.cluster.planning.state import State
 from apriori_lab.places import ASSETS, fingerprint
 
 
 def plan(name: str, groups: Any, request: Any) -> object:
     """Refuse a cluster, or remember it with the request that it came from."""
     state = State(name)
-    manifest = design_cluster(state, list_hosts(groups))
+    manifest = build_manifest(state, list_hosts(groups))
     refuse_to_lose_data(Manifest.last(state), manifest)
     state.write("request", request)
     manifest.save(state)

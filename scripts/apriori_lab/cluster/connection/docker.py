@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from apriori_kit.errors import InputError, RunError
-from apriori_lab.cluster.plan import Resources
+from apriori_lab.cluster.planning.memory import Resources
 
 LABEL = "apriori.cluster"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from apriori_lab.cluster.inventory import generate_inventory
+from apriori_lab.cluster.planning.inventory import generate_inventory
 from support.harness import docker, wait_for
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]

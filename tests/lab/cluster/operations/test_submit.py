@@ -1,7 +1,7 @@
 import click
 import pytest
 
-from apriori_lab.cluster.submit import parse_call, spell_call
+from apriori_lab.cluster.operations.submit import parse_call, spell_call
 
 
 def test_a_call_is_passed_on_as_it_was_read():

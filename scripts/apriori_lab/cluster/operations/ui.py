@@ -14,9 +14,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from apriori_kit.errors import RunError
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.remote import Remote
+from apriori_lab.cluster.planning.manifest import Manifest
 
 PAGES = {
     "namenode": "HDFS",

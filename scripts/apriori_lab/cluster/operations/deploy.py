@@ -14,10 +14,10 @@ from filelock import FileLock
 
 import apriori_kit
 from apriori_kit.storage.files import replacing
-from apriori_lab.cluster.manifest import Manifest
+from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.node import node_program
-from apriori_lab.cluster.remote import Remote
-from apriori_lab.cluster.state import State
+from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.state import State
 from apriori_lab.places import cache_folder, files_under, fingerprint
 
 PACKAGE = Path(apriori_kit.__file__).parent
@@ -38,7 +38,7 @@ def pack(package: Path) -> bytes:
     return archive.getvalue()
 
 
-def ready_mark(cluster: Manifest) -> str:
+def deployed_marker(cluster: Manifest) -> str:
     """The file that a node has for as long as this machine's code is the one deployed."""
     return f"{cluster.prefix}/jobs/current/{fingerprint(pack(PACKAGE))}.ready"
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster.design import design_cluster, refuse_to_lose_data
-from apriori_lab.cluster.state import State
-from apriori_lab.cluster.variables import Host
+from apriori_lab.cluster.planning.planner import build_manifest, refuse_to_lose_data
+from apriori_lab.cluster.planning.state import State
+from apriori_lab.cluster.planning.variables import Host
 
 NEW_FOLDER = {"cluster": None, "occupied": False, "free": 50_000}
 
@@ -37,7 +37,7 @@ def machine(name, number, /, variables=(), prefix=(), **seen):
 
 
 def design(*workers):
-    return design_cluster(State("lab"), [machine("head", 1), *workers])
+    return build_manifest(State("lab"), [machine("head", 1), *workers])
 
 
 def test_a_machine_keeps_its_own_name_only_if_that_is_sound():

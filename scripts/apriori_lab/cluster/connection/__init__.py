@@ -1,0 +1,1 @@
+"""Reaches the Docker engine through its client, and the nodes through SSH."""

@@ -1,0 +1,1 @@
+"""What the commands do to a cluster: start, resize, check and use it."""
