@@ -14,10 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
-from apriori_kit.engines.contract import Batch, Job, Side
+from apriori_kit.engines.contract import Batch, Job, Resources, Side
 from apriori_kit.engines.hadoop.engine import HadoopEngine
 from apriori_kit.engines.runner import Runner
-from apriori_kit.options.settings import Settings
 from apriori_kit.storage import files
 
 TASKS = 2
@@ -67,7 +66,7 @@ def time_pairs(engine: HadoopEngine, folder: Path, repeats: int) -> Iterator[tup
 
 
 if __name__ == "__main__":
-    hadoop = HadoopEngine(Settings.of({"min_count": 1, "engine": "hadoop"}))
+    hadoop = HadoopEngine(Resources(threads=1))
     try:
         with tempfile.TemporaryDirectory() as scratch:
             print(json.dumps(list(time_pairs(hadoop, Path(scratch), int(sys.argv[1])))))

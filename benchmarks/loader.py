@@ -58,7 +58,7 @@ class FrequentBaskets:
     def _lists_of(self, piece: Split) -> Iterator[list[int]]:
         ends, codes = self._recode(piece)
         offsets, items = [0, *ends.tolist()], self._objects.take(codes).tolist()
-        return map(items.__getitem__, map(slice, offsets, offsets[1:]))
+        return map(items.__getitem__, map(slice, offsets, offsets[1:], strict=False))
 
 
 def _read_pieces(path: str) -> list[Split]:

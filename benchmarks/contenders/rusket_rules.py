@@ -20,7 +20,7 @@ def prepare(task: Task) -> Callable[[], Any]:
     def rules() -> Any:
         counts, offsets, items = mine()
         ends, flat = offsets.tolist(), items.tolist()
-        itemsets = [*map(sorted, map(flat.__getitem__, map(slice, ends, ends[1:])))]
+        itemsets = [*map(sorted, map(flat.__getitem__, map(slice, ends, ends[1:], strict=False)))]
         supports, metrics = (counts / _SCALE).tolist(), ["support", "confidence", "lift"]
         return _rusket.association_rules_inner(
             itemsets, supports, _SCALE, "confidence", CONFIDENCE, False, metrics

@@ -1,40 +1,59 @@
 """The failures that a user can act on. Each message names the thing, the cause and the way out."""
 
+from enum import StrEnum
+
+
+class ErrorKind(StrEnum):
+    """Why a run failed. Programs decide by the kind, so that a message's wording can change."""
+
+    BAD_INPUT = "bad-input"
+    OUT_OF_MEMORY = "out-of-memory"
+    TOO_MANY_RESULTS = "too-many-results"
+    FAILED = "failed"
+
 
 class AprioriError(Exception):
+    """The base of this package's errors. Each has a `kind`, which the run record holds too."""
+
+    kind = ErrorKind.FAILED
     exit_code = 1
 
 
 class InputError(AprioriError, ValueError):
-    """A wrong call or bad input."""
+    """The call was wrong, or the input is bad. The kind is `bad-input`."""
 
+    kind = ErrorKind.BAD_INPUT
     exit_code = 2
 
 
 class MissingSubsetError(InputError):
-    """Itemsets from which no rules can be made."""
+    """Rules cannot be made, because the itemsets lack the count of a subset."""
 
 
 class RunError(AprioriError, RuntimeError):
-    """A run that was called rightly and failed."""
+    """The call was right, and the run failed. The kind is `failed`."""
 
 
 class BudgetError(RunError):
-    """A run that would pass its limit on memory or on results.
+    """The run would pass a budget. The kind is `out-of-memory` or `too-many-results`."""
 
-    An interface that lacks the command's flags keeps the `cause`, and gives ways out of its own.
-    """
-
-    def __init__(self, cause: str, ways_out: str) -> None:
-        super().__init__(cause, ways_out)
-        self.cause, self.ways_out = cause, ways_out
+    def __init__(self, cause: str, ways_out: str, kind: str = ErrorKind.OUT_OF_MEMORY) -> None:
+        super().__init__(cause, ways_out, kind)
+        self.cause, self.ways_out, self.kind = cause, ways_out, ErrorKind(kind)
 
     def __str__(self) -> str:
         return f"{self.cause}.\n{self.ways_out}."
 
 
 class AnswerTooLargeError(BudgetError):
-    def __init__(self, excess: str, ways_out: str) -> None:
-        """`excess` is the answer's size, and the budget that it passes."""
-        super().__init__(excess, ways_out)
+    """The answer itself would pass a budget. `excess` gives its size and that budget."""
+
+    def __init__(self, excess: str, ways_out: str, kind: str) -> None:
+        super().__init__(excess, ways_out, kind)
         self.excess, self.cause = excess, f"The answer has {excess}"
+
+
+def kind_of(error: BaseException) -> ErrorKind:
+    if isinstance(error, AprioriError):
+        return error.kind
+    return ErrorKind.OUT_OF_MEMORY if isinstance(error, MemoryError) else ErrorKind.FAILED

@@ -9,6 +9,7 @@ from apriori_kit.errors import BudgetError
 from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.jit.instructions import LANES
 from apriori_kit.kernels.store import PREFETCH_ROWS, Index, count_occurrences, list_occurrences
+from apriori_kit.options.naming import option
 
 MOST_CODES = 2**32 - 2 * LANES  # positions in a store are 32 bits wide
 
@@ -22,7 +23,10 @@ def build_index(
     """
     ends = np.cumsum([0, *map(len, pieces)]).tolist()
     if ends[-1] > MOST_CODES:
-        raise BudgetError("A task has over four billion items", "Use more --maps and --reduces")
+        raise BudgetError(
+            "A task has over four billion items",
+            f"Use more {option('maps')} and {option('reduces')}",
+        )
     store = arrays.empty(ends[-1] + LANES, np.uint32)
     cuts = np.searchsorted(ends, np.linspace(0, ends[-1], threads + 1)).tolist()
     cursors = np.zeros((threads, items), np.uint32)

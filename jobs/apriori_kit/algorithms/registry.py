@@ -1,76 +1,58 @@
-"""Runs the algorithm that the settings name, and gives its answer in one form."""
+"""The algorithms by name. A driver is imported only when it runs, so that `--help` is quick."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-from apriori_kit.algorithms.depth_first import depth_first
-from apriori_kit.algorithms.level_wise import own
-from apriori_kit.algorithms.level_wise.cpa import cpa
-from apriori_kit.algorithms.level_wise.one_phase import one_phase
-from apriori_kit.algorithms.level_wise.passes import dpc, fpc, spc
-from apriori_kit.algorithms.level_wise.selection import as_families, select
-from apriori_kit.algorithms.level_wise.two_phase.drivers import (
-    hybrid,
-    imr_apriori,
-    imr_apriori_acc,
-    mr_apriori,
-)
-from apriori_kit.algorithms.level_wise.yafim import r_apriori, yafim
-from apriori_kit.algorithms.run import Run
-from apriori_kit.answers.families import Answer
-from apriori_kit.options.settings import Settings
+from apriori_kit.errors import InputError
+from apriori_kit.options.execution import Execution
+from apriori_kit.options.naming import option
+from apriori_kit.options.query import ItemsetQuery
+lazy from apriori_kit.algorithms.depth_first.driver import depth_first
+lazy from apriori_kit.algorithms.level_wise import cpa, one_phase, own, passes, yafim
+lazy from apriori_kit.algorithms.level_wise.selection import level_by_level
+lazy from apriori_kit.algorithms.level_wise.two_phase import drivers as two_phase
 
-_LEVEL_WISE: dict[str, own.Driver] = {
-    driver.__name__.replace("_", "-"): driver
-    for driver in (
-        *(imr_apriori_acc, dpc, cpa, hybrid, spc, fpc, one_phase),
-        *(mr_apriori, imr_apriori, yafim, r_apriori),
-    )
+
+@dataclass(frozen=True)
+class Algorithm:
+    load: Callable[[], Callable[[Any], Any]]  # gives the function from a Run to its Answer
+    default_counter: str | None = "auto"  # None if the algorithm has no candidates to count
+    has_job_per_level: bool = False
+    finds_top_k: bool = False
+
+
+ALGORITHMS = {
+    "depth-first": Algorithm(lambda: depth_first, default_counter=None, finds_top_k=True),
+    "imr-apriori-acc": Algorithm(lambda: level_by_level(two_phase.imr_apriori_acc)),
+    "dpc": Algorithm(lambda: level_by_level(passes.dpc), has_job_per_level=True),
+    "cpa": Algorithm(lambda: level_by_level(cpa.cpa), has_job_per_level=True),
+    "hybrid": Algorithm(lambda: level_by_level(two_phase.hybrid)),
+    "spc": Algorithm(lambda: level_by_level(passes.spc), has_job_per_level=True),
+    "fpc": Algorithm(lambda: level_by_level(passes.fpc), has_job_per_level=True),
+    "one-phase": Algorithm(lambda: level_by_level(one_phase.one_phase), default_counter=None),
+    "mr-apriori": Algorithm(lambda: level_by_level(two_phase.mr_apriori)),
+    "imr-apriori": Algorithm(lambda: level_by_level(two_phase.imr_apriori)),
+    "yafim": Algorithm(lambda: level_by_level(yafim.yafim), "hash-tree", has_job_per_level=True),
+    "r-apriori": Algorithm(
+        lambda: level_by_level(yafim.r_apriori), "hash-tree", has_job_per_level=True
+    ),
 }
-_A_JOB_A_LEVEL = (cpa, dpc, spc, fpc, yafim, r_apriori)
-
-_MEMORY_AN_ENTRY = 24  # bytes that a basket or one of its items takes while a block is counted
 
 
-def algorithm_for(settings: Settings) -> Callable[[Run], Answer]:
-    """A user's own file is read now, so that a mistake in it shows before an engine starts."""
-    name = settings.algorithm
-    driver = None if name == "depth-first" else _LEVEL_WISE.get(name) or own.load(name)
-
-    def find_answer(run: Run) -> Answer:
-        _cut_blocks_as_asked(run)
-        return depth_first(run) if driver is None else _level_by_level(driver, run)
-
-    return find_answer
-
-
-def starts_narrow(settings: Settings) -> bool:
-    """On a small input, threads would spend longer taking turns at short jobs than counting."""
-    return (
-        _LEVEL_WISE.get(settings.algorithm) in _A_JOB_A_LEVEL
-        and settings.engine in (None, "local")
-        and settings.counter_used == "auto"
-        and not (settings.maps or settings.lines_per_map)
-    )
-
-
-def _level_by_level(driver: own.Driver, run: Run) -> Answer:
-    _fit_blocks(run)
-    dictionary = run.blocks.dictionary
-    values, labels = dictionary.labels_from(dictionary.first_with(run.min_count))
-    levels = select(driver(run), run.settings.kind, run.limits)
-    return Answer(values, ([*as_families(level, labels)] for level in levels))
-
-
-def _cut_blocks_as_asked(run: Run) -> None:
-    settings = run.settings
-    if settings.lines_per_map:
-        run.split_by_lines(settings.lines_per_map)
-    elif settings.maps and len(run.blocks.sizes) != settings.maps:
-        run.balance(settings.maps)
-
-
-def _fit_blocks(run: Run) -> None:
-    """A compressed file loads as one block, whatever its size."""
-    excess = -(-run.blocks.largest * _MEMORY_AN_ENTRY // run.capacity.task_memory)
-    if excess > 1 and not (run.settings.lines_per_map or run.settings.maps):
-        run.balance(max(len(run.blocks.sizes) * excess, run.capacity.maps))
+def choose(execution: Execution, query: ItemsetQuery) -> Algorithm:
+    """The algorithm that is asked for, if it can answer the query with that counter."""
+    name = str(execution.algorithm)
+    if name in ALGORITHMS:
+        algorithm = ALGORITHMS[name]
+    elif ".py:" in name:
+        algorithm = Algorithm(lambda: level_by_level(own.load(name)))
+    else:
+        raise InputError(
+            f"There is no algorithm {name!r}. Use {', '.join(ALGORITHMS)}, or file.py:function."
+        )
+    if execution.counter not in (None, "auto") and algorithm.default_counter is None:
+        raise InputError(f"{name} has no candidates, so it takes no {option('counter')}.")
+    if query.top is not None and not algorithm.finds_top_k:
+        raise InputError(f"{name} needs a threshold. Use {option('top')} with depth-first.")
+    return algorithm

@@ -8,26 +8,31 @@ from typing import Any
 import numpy as np
 
 from apriori_kit.algorithms.limits import Limits
+from apriori_kit.algorithms.partitioning import Partitioning
 from apriori_kit.arrays import Array
 from apriori_kit.engines.contract import Batch, Capacity, Engine, Job
 from apriori_kit.engines.runner import JobRecord, Runner
-from apriori_kit.errors import InputError
 from apriori_kit.inputs.blocks import Blocks
-from apriori_kit.options.settings import COUNTERS, MOST_TASKS, NO_LIMIT, Settings
+from apriori_kit.options.execution import COUNTERS, Execution
+from apriori_kit.options.query import NO_LIMIT, ItemsetQuery
 
-_LARGE_LEVEL = 1 << 19
 
-
-@dataclass
+@dataclass(kw_only=True)
 class Run:
+    """One mining call, as its algorithm sees it. `min_count` is the threshold."""
+
     runner: Runner
     blocks: Blocks
-    min_count: int
-    settings: Settings
-    is_narrow: bool = False  # whether small data has fewer tasks than the engine could run
+    partitioning: Partitioning
+    query: ItemsetQuery
+    execution: Execution
+    counter: str
+    max_results: int
 
     def __post_init__(self) -> None:
-        self.loading = self.runner.jobs[:]
+        self.min_count = self.query.min_count_in(self.blocks.baskets)
+        # The run record lists the jobs that load and move baskets apart from the algorithm's.
+        self.loading_jobs = self.runner.jobs[:]
         self.runner.jobs.clear()
 
     @property
@@ -40,58 +45,43 @@ class Run:
 
     @property
     def reducers(self) -> int:
-        most = len(self.blocks.sizes) if self.is_narrow else MOST_TASKS
-        return self.settings.reduces or min(self.capacity.reduces, most)
+        """How many reducers the next job should have."""
+        return self.partitioning.reducers(self.blocks)
 
     @property
     def last_job(self) -> JobRecord:
+        """The record of the job that ran last, with its `seconds` and `candidates`."""
         return self.runner.jobs[-1]
 
     @property
     def limits(self) -> Limits:
+        """The budgets, in the form that `generate` and `add_up` take."""
         # Whether an itemset is closed or maximal shows only in the level after it.
-        longest = min(self.settings.longest + (self.settings.kind != "all"), NO_LIMIT)
-        return Limits(self.capacity.task_memory, self.settings.max_results, longest)
+        longest = min(self.query.lengths.longest + (self.query.kind != "all"), NO_LIMIT)
+        return Limits(self.capacity.task_memory, self.max_results, longest)
 
     def side(self) -> dict[str, Array]:
-        """The side data that a Block needs."""
-        return self.blocks.side() | {
-            "counter": np.array([COUNTERS.index(self.settings.counter_used)])
-        }
-
-    def count_loading_as_a_job(self) -> None:
-        """For an algorithm whose first job, the count of the items, is done by loading."""
-        self.runner.jobs.append(self.loading.pop(0))
+        """The side data that a job must carry for its mappers to make a Block."""
+        return self.blocks.side() | {"counter": np.array([COUNTERS.index(self.counter)])}
 
     def job(self, job: Job, *, fetch: Sequence[str]) -> dict[str, list[Batch]]:
-        """Runs a job over the baskets, and brings its output to the driver."""
+        """Runs a job over the baskets, and returns its output batches of the names in `fetch`."""
         output, fetched = self.runner.run(job, self.blocks.dataset, fetch=fetch)
         self.engine.drop(output)
         return fetched
 
-    def widen_for(self, itemsets: int) -> None:
-        """Small data is worth all the threads too, once a level is large."""
-        if self.is_narrow and itemsets >= _LARGE_LEVEL:
-            self.is_narrow = False
-            if len(self.blocks.sizes) < self.capacity.maps:
-                self.balance(self.capacity.maps)
+    def count_loading_as_a_job(self) -> None:
+        """Records loading as the algorithm's first job, if that is where it counts the items."""
+        self.runner.jobs.append(self.loading_jobs.pop(0))
 
-    def balance(self, blocks: int) -> None:
-        """Deals the baskets into blocks whose sizes differ by at most one."""
-        blocks = min(blocks, self.blocks.baskets)
-        self.deal(np.arange(blocks + 1) * self.blocks.baskets // blocks)
-
-    def split_by_lines(self, lines: int) -> None:
-        if self.blocks.baskets > lines * MOST_TASKS:
-            raise InputError(f"--lines-per-map {lines} would make over {MOST_TASKS:,} maps.")
-        self.deal(np.array([*range(0, self.blocks.baskets, lines), self.blocks.baskets]))
-
-    def deal(self, starts: Array) -> None:
-        """Moves the baskets, so that block b begins at basket `starts[b]`."""
+    def repartition(self, starts: Array | None) -> None:
+        """Moves the baskets so that block b begins at basket `starts[b]`. None moves nothing."""
+        if starts is None:
+            return
         if starts.tolist() == [0, *itertools.accumulate(self.blocks.sizes.values())]:
             return
         old = self.blocks.dataset
         dataset, _ = self.runner.run(self.blocks.moving(starts), old)
-        self.loading.append(self.runner.jobs.pop())
+        self.loading_jobs.append(self.runner.jobs.pop())
         self.blocks = self.blocks.moved(dataset, starts)
         self.engine.drop(old)

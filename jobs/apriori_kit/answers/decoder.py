@@ -33,6 +33,10 @@ class Form(NamedTuple):
     ranked_by: tuple[str, ...]  # where only the top rows are shown
     line: str  # in a .txt file
 
+    @property
+    def numbers(self) -> tuple[str, ...]:
+        return ("count", *self.measures)
+
 
 ITEMSETS = Form("itemsets", ("items",), ("support",), ("count",), "{items} ({count})")
 RULES = Form(

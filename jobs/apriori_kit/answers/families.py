@@ -13,7 +13,7 @@ from apriori_kit.arrays import Array, Lists
 from apriori_kit.engines.contract import Batch
 from apriori_kit.kernels.answers import families as kernels
 from apriori_kit.kernels.jit.instructions import LANES
-from apriori_kit.options.settings import Lengths
+from apriori_kit.options.query import Lengths
 
 FAMILIES = "families"
 _CHUNK_ITEMS = 1 << 20

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from apriori_kit.answers.families import Chunk, Families
 from apriori_kit.concurrency import parallel
-from apriori_kit.options.settings import Lengths
+from apriori_kit.options.query import Lengths
 
 T = TypeVar("T")
 

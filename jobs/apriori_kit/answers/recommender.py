@@ -8,7 +8,7 @@ import numpy as np
 from apriori_kit import arrays
 from apriori_kit.answers.decoder import Decoder
 from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, RuleRows
-from apriori_kit.options.rule_settings import as_items
+from apriori_kit.options.values import as_items
 
 log = logging.getLogger(__name__)
 

@@ -1,16 +1,14 @@
-"""The size of an answer, and the refusal of one that is too large."""
+"""The errors that refuse an answer as too large, with its size and the ways to ask for less."""
 
 import math
+from typing import NamedTuple
 
-from apriori_kit.errors import AnswerTooLargeError, BudgetError
-from apriori_kit.options.settings import Settings
+from apriori_kit.errors import AnswerTooLargeError, ErrorKind
+from apriori_kit.options.naming import option
+from apriori_kit.options.query import ItemsetQuery
 from apriori_kit.options.sizes import format_size
 
-_EXACT = 2**53  # sizes are added up as floats
-_FEWER_RULES = (
-    "Ask for less with --max-consequent 1, --prune-redundant, --max-length, or a higher "
-    "confidence or support"
-)
+_EXACT = 2**53  # sizes are added up as floats, which are exact below this
 
 
 def format_count(count: float) -> str:
@@ -19,45 +17,43 @@ def format_count(count: float) -> str:
     return f"{count:.1e}" if math.isfinite(count) else "1e+308"
 
 
-def too_many(itemsets: float, is_whole: bool, settings: Settings) -> BudgetError:
-    answer = _describe(itemsets, is_whole, "itemsets")
-    return _over_limit(answer, settings.max_results, _ways_out(settings))
+class Oversize(NamedTuple):
+    """An answer that is too large: its size in words, and how to ask for a smaller one."""
+
+    size: str
+    ways_out: str
+
+    def over_max_results(self, max_results: int) -> AnswerTooLargeError:
+        excess = f"{self.size}, and {option('max_results')} is {max_results:,}"
+        return AnswerTooLargeError(excess, self.ways_out, ErrorKind.TOO_MANY_RESULTS)
+
+    def over_memory(self, needed: float, memory: int) -> AnswerTooLargeError:
+        return AnswerTooLargeError(
+            f"{self.size}, which take {format_size(needed)}, "
+            f"and {option('memory')} is {format_size(memory)}",
+            f"{self.ways_out}, or stream it to a file with {option('output')}",
+            ErrorKind.OUT_OF_MEMORY,
+        )
 
 
-def too_many_rules(rules: float, is_whole: bool, limit: int) -> BudgetError:
-    return _over_limit(_describe(rules, is_whole, "rules"), limit, _FEWER_RULES)
+def itemsets(size: float, query: ItemsetQuery, *, is_whole: bool) -> Oversize:
+    """If not `is_whole`, the count was stopped early and `size` is a lower bound."""
+    smaller = {"all": ["closed", "maximal"], "closed": ["maximal"]}.get(query.kind, [])
+    kinds = "".join(f"{option(kind=k)}, " for k in smaller if not (query.top and k == "maximal"))
+    threshold = f"a lower {option('top')}" if query.top else "a higher support"
+    ways_out = f"Ask for less with {kinds}{option('max_length')} or {threshold}"
+    return Oversize(f"{_in_words(size, is_whole)} itemsets", ways_out)
 
 
-def too_large(
-    itemsets: float, is_whole: bool, settings: Settings, *, needed: float, memory: int
-) -> BudgetError:
-    answer = _describe(itemsets, is_whole, "itemsets")
-    return _over_memory(answer, needed, memory, _ways_out(settings))
-
-
-def too_large_rules(rules: int, *, needed: float, memory: int) -> BudgetError:
-    return _over_memory(_describe(rules, True, "rules"), needed, memory, _FEWER_RULES)
-
-
-def _over_limit(answer: str, limit: int, ways_out: str) -> BudgetError:
-    return AnswerTooLargeError(f"{answer}, and --max-results is {limit:,}", ways_out)
-
-
-def _over_memory(answer: str, needed: float, memory: int, ways_out: str) -> BudgetError:
-    return AnswerTooLargeError(
-        f"{answer}, which take {format_size(needed)}, and --memory is {format_size(memory)}",
-        f"{ways_out}, or stream it to a file with `output`",
+def rules(size: float, *, is_whole: bool) -> Oversize:
+    return Oversize(
+        f"{_in_words(size, is_whole)} rules",
+        f"Ask for less with {option(max_consequent=1)}, {option(prune_redundant=True)}, "
+        f"{option('max_length')}, or a higher confidence or support",
     )
 
 
-def _describe(size: float, is_whole: bool, noun: str) -> str:
-    about = "" if size < _EXACT else "about "
-    about = about if is_whole and math.isfinite(size) else "at least "
-    return f"{about}{format_count(size)} {noun}"
-
-
-def _ways_out(settings: Settings) -> str:
-    smaller = {"all": ["closed", "maximal"], "closed": ["maximal"]}.get(settings.kind, [])
-    kinds = "".join(f"--kind {k}, " for k in smaller if not (settings.top and k == "maximal"))
-    threshold = "a lower --top" if settings.top else "a higher support"
-    return f"Ask for less with {kinds}--max-length or {threshold}"
+def _in_words(size: float, is_whole: bool) -> str:
+    if not (is_whole and math.isfinite(size)):
+        return f"at least {format_count(size)}"
+    return format_count(size) if size < _EXACT else f"about {format_count(size)}"

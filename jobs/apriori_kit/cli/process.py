@@ -10,9 +10,10 @@ from contextlib import contextmanager
 
 import click
 
-from apriori_kit.cli.definitions import commands
+from apriori_kit.cli.subcommands import commands
 from apriori_kit.concurrency import progress
 from apriori_kit.errors import AprioriError
+from apriori_kit.options.naming import FLAGS, current_naming
 
 _INTERRUPTED = 130
 
@@ -23,7 +24,7 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        with _stopping_on_signals():
+        with _stopping_on_signals(), current_naming.set(FLAGS):
             commands(standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         _fail(error.format_message(), error.exit_code)

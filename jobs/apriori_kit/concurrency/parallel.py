@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextvars import copy_context
 from queue import SimpleQueue
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from apriori_kit.concurrency import progress
 
@@ -25,7 +25,7 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def stream(
+def stream[A, T](
     work: Callable[[A], Iterable[T]], tasks: Sequence[A], *, threads: int, ahead: int = 8
 ) -> Generator[T]:
     """Everything that `work(task)` yields, task by task, whatever order the threads finish in.
@@ -49,7 +49,7 @@ def stream(
             ended.wait()
 
 
-def stream_batched(
+def stream_batched[A, T](
     work: Callable[[A], Iterable[T]], tasks: Iterable[A], *, threads: int, ahead: int = 8
 ) -> Generator[T]:
     """As `stream`, for tasks that are too many or too large to hold at once."""
@@ -58,7 +58,7 @@ def stream_batched(
         yield from stream(work, some, threads=threads, ahead=ahead)
 
 
-def each(work: Callable[[A], T], tasks: Sequence[A], *, threads: int) -> list[T]:
+def each[A, T](work: Callable[[A], T], tasks: Sequence[A], *, threads: int) -> list[T]:
     """`[work(task) for task in tasks]`, on threads."""
     return list(stream(lambda task: [work(task)], tasks, threads=threads, ahead=len(tasks)))
 
@@ -102,7 +102,7 @@ class _StoppedError(Exception):
     """Unwinds a thread whose results nobody waits for any more."""
 
 
-class _Pipeline(Generic[A, T]):
+class _Pipeline[A, T]:
     def __init__(self, work: Callable[[A], Iterable[T]], tasks: Sequence[A], *, room: int) -> None:
         self._work = work
         self._unstarted = deque(enumerate(tasks))

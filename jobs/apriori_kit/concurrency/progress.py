@@ -36,7 +36,7 @@ def listening(listener: Listener) -> Iterator[None]:
         _listeners.reset(token)
 
 
-def tallied(values: Iterable[T], tally: Counter[str]) -> Iterator[T]:
+def tallied[T](values: Iterable[T], tally: Counter[str]) -> Iterator[T]:
     """Passes a generator's values on, and collects what it gives to `add` and `timed`."""
     context = copy_context()
     context.run(_tally.set, tally)
@@ -68,7 +68,7 @@ def timed(name: str) -> Iterator[None]:
         tally[name] += max(0, time.perf_counter_ns() - tally[LOADING] - start)
 
 
-def timed_each(name: str, values: Iterator[T]) -> Iterator[T]:
+def timed_each[T](name: str, values: Iterator[T]) -> Iterator[T]:
     """Passes values on, and adds the time spent waiting for them."""
     while True:
         with timed(name):

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Protocol, Self
 
 import pyarrow as pa
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
+from apriori_kit.options.budgets import Budgets
+from apriori_kit.options.execution import Execution
+from apriori_kit.options.naming import Naming, current_naming
+from apriori_kit.options.sizes import machine_memory
 
 BATCH_BYTES = 2 << 20  # what a batch should stay near: Hadoop holds a shuffled one as one line
 
@@ -63,6 +67,7 @@ class Job:
     side: Side = field(default_factory=dict)
     maps_to_answer: bool = False  # so its output, like a reducer's, need not stay in memory
     is_last_reader: bool = False  # of its input, which the engine may free as it is read
+    naming: Naming = field(default_factory=current_naming.get)  # for its tasks' messages
 
 
 @dataclass(frozen=True)
@@ -84,12 +89,26 @@ class Capacity:
         return threads, self.task_memory * threads
 
 
-Dataset = TypeVar("Dataset")
+@dataclass(frozen=True)
+class Resources:
+    """What the caller allows a run. With no `memory`, the engine's own default holds."""
+
+    threads: int
+    memory: int | None = None
+
+    @classmethod
+    def of(cls, execution: Execution, budgets: Budgets) -> Self:
+        return cls(execution.threads_used, budgets.memory_bytes)
+
+    def on_this_machine(self) -> Capacity:
+        memory = self.memory or machine_memory() // 2
+        return Capacity(self.threads, self.threads, memory, self.threads)
 
 
-class Engine(Protocol[Dataset]):
+class Engine[Dataset](Protocol):
     """A dataset is the engine's own handle to numbered parts, each a sequence of batches."""
 
+    name: str  # as the option `engine` has it
     capacity: Capacity
     ran_on: str
     versions: dict[str, str]

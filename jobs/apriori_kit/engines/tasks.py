@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from apriori_kit import arrays, errors
 from apriori_kit.concurrency import progress
 from apriori_kit.engines.contract import Batch, Job
+from apriori_kit.options.naming import current_naming, option
 
 # One batch from each task: its tally, or why it failed.
 REPORT = "report"
@@ -53,6 +54,7 @@ def reduce_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[Batch
 
 def remote_map_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[tuple[int, Batch]]:
     """Sends a failure on as a report: a retry would only repeat it, and bury its message."""
+    current_naming.set(job.naming)
     try:
         yield from map_task(job, part, batches)
     except OSError:
@@ -63,6 +65,7 @@ def remote_map_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[t
 
 
 def remote_reduce_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[Batch]:
+    current_naming.set(job.naming)
     try:
         yield from reduce_task(job, part, batches)
     except OSError:
@@ -82,6 +85,11 @@ def read_report(batch: Batch) -> dict[str, int]:
 def _failure(job: Job, error: Exception) -> Batch:
     if isinstance(error, errors.AprioriError):
         return _report({"error": type(error).__name__, "args": error.args})
+    if isinstance(error, MemoryError):
+        ways_out = f"Set a lower {option('memory')}, or ask for less"
+        return _failure(
+            job, errors.BudgetError(f"A task of {job.name} ran out of memory", ways_out)
+        )
     trace = "".join(traceback.format_exception(error, limit=-3))
     return _report({"error": "RunError", "args": [f"A task of job {job.name} failed:\n{trace}"]})
 

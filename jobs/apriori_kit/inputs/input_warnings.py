@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from apriori_kit.arrays import Array
 from apriori_kit.inputs import cells
+from apriori_kit.options.naming import option
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +37,9 @@ def warn_of_keys(name: str, by_length: Array) -> None:
     """`by_length` counts the baskets of a long table."""
     if by_length.sum() > 1 and not by_length[2:].any():
         log.warning(
-            "%s has no key with two items. Check --basket. A cell that lists several items is "
-            "read as one: for that, put --layout baskets in the place of --basket.",
-            name,
+            "%s has no key with two items. Check %s. A cell that lists several items is "
+            "read as one: for that, put %s in the place of %s.",
+            *(name, option("basket"), option(layout="baskets"), option("basket")),
         )
     if baskets := int(by_length[0]):
         log.warning(

@@ -17,12 +17,11 @@ from apriori_kit.inputs.blocks import Blocks
 from apriori_kit.inputs.files.formats import open_files
 from apriori_kit.inputs.files.splits import not_utf8
 from apriori_kit.inputs.table import Blocking, Table
-from apriori_kit.options.settings import MOST_TASKS, Settings
+from apriori_kit.options.reading import Reading
+lazy from apriori_kit.inputs.frames.objects import open_object
+lazy from apriori_kit.inputs.layouts.table_source import TableSource
 
 MOST_BASKETS = 2**31 - 1
-_SMALLEST_BLOCK = 1 << 16  # bytes; a task for less costs more than it saves
-_SMALLEST_FOR_MANY_JOBS = 1 << 23
-_MEMORY_A_BYTE = 12  # what a block may take while it is counted, for each byte of its input
 
 
 class Source(Protocol):
@@ -39,30 +38,15 @@ class Source(Protocol):
         """Whether it will now prepare a job that may not meet this error."""
 
 
-def open_source(data: Any, settings: Settings) -> Source:
+def open_source(data: Any, options: Reading) -> Source:
     """Checks what can be checked before an engine starts. Lines of text import no table's code."""
-    if isinstance(data, str | os.PathLike):
-        opened = open_files(data, settings)
-    else:
-        from apriori_kit.inputs.frames.objects import open_object
-
-        opened = open_object(data, settings, is_spark=is_spark_frame(data))
-    if not isinstance(opened, Table):
-        return opened
-    from apriori_kit.inputs.layouts.table_source import TableSource
-
-    return TableSource(opened, settings)
+    is_path = isinstance(data, str | os.PathLike)
+    opened = open_files(data, options) if is_path else open_object(data, options)
+    return TableSource(opened, options) if isinstance(opened, Table) else opened
 
 
-def is_spark_frame(data: Any) -> bool:
-    return type(data).__module__.startswith("pyspark.") and hasattr(data, "sparkSession")
-
-
-def load(
-    source: Source, runner: Runner, settings: Settings, *, for_many_jobs: bool = False
-) -> Blocks:
-    smallest = _SMALLEST_FOR_MANY_JOBS if for_many_jobs else _SMALLEST_BLOCK
-    dataset, fetched = _run_job(source, runner, settings, smallest)
+def load(source: Source, runner: Runner, blocking: Blocking) -> Blocks:
+    dataset, fetched = _run_job(source, runner, blocking)
     summaries = [batch["summary"][0].tolist() for batch in fetched[BLOCK]]
     sizes = {part: baskets for part, baskets, _, _ in summaries}
     if not 0 < sum(sizes.values()) <= MOST_BASKETS:
@@ -83,15 +67,8 @@ def load(
 
 
 def _run_job(
-    source: Source, runner: Runner, settings: Settings, smallest: int
+    source: Source, runner: Runner, blocking: Blocking
 ) -> tuple[Any, dict[str, list[Batch]]]:
-    capacity = runner.engine.capacity
-
-    def blocking(size: int | None) -> int:
-        useful = capacity.maps if size is None else min(capacity.maps, -(-size // smallest))
-        needed = -(-(size or 0) * _MEMORY_A_BYTE // capacity.task_memory)
-        return settings.maps or min(max(useful, needed, 1), MOST_TASKS)
-
     while True:
         job, pieces = source.prepare(runner.engine, blocking)
         try:

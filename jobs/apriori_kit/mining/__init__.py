@@ -1,1 +1,1 @@
-"""One run, from the data to the result: start an engine, load, mine, and keep or write."""
+"""One run from start to end: start an engine, load the baskets, mine, and deliver the answer."""

@@ -7,7 +7,8 @@ from apriori_kit.algorithms.depth_first import search_job
 from apriori_kit.algorithms.run import Run
 from apriori_kit.answers.too_large import format_count
 from apriori_kit.mining.itemsets import started
-from apriori_kit.options.settings import DEFAULT_MAX_RESULTS, Settings
+from apriori_kit.mining.request import ItemsetRequest
+from apriori_kit.options.budgets import DEFAULT_MAX_RESULTS, Budgets
 from apriori_kit.options.sizes import format_size, machine_memory
 from apriori_kit.options.thresholds import parse_support
 
@@ -56,14 +57,15 @@ class Advice:
         return "\n".join(lines)
 
 
-def advise(data: Any, settings: Settings) -> Advice:
-    """`settings.memory` is one machine's."""
-    memory = settings.memory_bytes or machine_memory()
-    with started(data, replace(settings, memory=None, max_results=_COUNTED_EXACTLY)) as run:
+def advise(data: Any, request: ItemsetRequest) -> Advice:
+    """The request's memory is that of each machine which the advice is for."""
+    memory = request.budgets.memory_bytes or machine_memory()
+    with started(data, replace(request, budgets=Budgets(max_results=_COUNTED_EXACTLY))) as run:
         dictionary, baskets, min_count = run.blocks.dictionary, run.blocks.baskets, run.min_count
         size = _estimate(run)
     entries = int(dictionary.counts.sum())
-    support = parse_support(settings.min_support) if settings.min_support else min_count / baskets
+    asked = request.query.min_support
+    support = parse_support(asked) if asked else min_count / baskets
     return Advice(
         baskets=baskets,
         items=len(dictionary),

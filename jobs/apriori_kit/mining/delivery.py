@@ -1,4 +1,4 @@
-"""Takes an answer into memory or into a file, within the budgets."""
+"""Delivers an answer: into memory if it fits the budget, or streamed to an output."""
 
 import itertools
 from collections.abc import Iterable, Iterator
@@ -15,24 +15,24 @@ from apriori_kit.answers.itemset_rows import ItemsetRows
 from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.answers.summary import Summary
 from apriori_kit.concurrency import progress, progress_bar
-from apriori_kit.engines.local.engine import own_capacity
-from apriori_kit.options.settings import Settings
-from apriori_kit.output import writers
+from apriori_kit.engines.contract import Capacity
+from apriori_kit.options.query import ItemsetQuery, Lengths
 from apriori_kit.output.writers import Sink
 
-# As an Arrow table.
-_BYTES_AN_ITEM, _BYTES_AN_ITEMSET = 8, 20
+# A kept answer must fit in memory as the Arrow table that a user will make of it.
+_BYTES_PER_ITEM, _BYTES_PER_ITEMSET = 8, 20
 
 
-def keep(answer: Answer, settings: Settings) -> ItemsetRows:
-    capacity = own_capacity(settings)
-    kept = [*itertools.chain(*_within_budget(answer, settings, capacity.memory))]
-    return ItemsetRows(kept, settings.lengths, capacity.threads)
+def keep_itemsets(answer: Answer, query: ItemsetQuery, driver: Capacity) -> ItemsetRows:
+    kept = [*itertools.chain(*_within_memory(answer, query, driver.memory))]
+    return ItemsetRows(kept, query.lengths, driver.threads)
 
 
-def write(answer: Answer, decoder: Decoder, settings: Settings, sink: Sink) -> Summary:
+def write_itemsets(
+    answer: Answer, decoder: Decoder, lengths: Lengths, threads: int, sink: Sink
+) -> Summary:
     summary = Summary(decoder.facts)
-    with writers.writing(sink, decoder) as writer:
+    with sink.writing(decoder) as writer:
 
         def render(chunk: Chunk) -> tuple[Any, Summary]:
             return writer.render(decoder.columns(chunk)), Summary.of(decoder, chunk)
@@ -40,9 +40,7 @@ def write(answer: Answer, decoder: Decoder, settings: Settings, sink: Sink) -> S
         # A level-wise algorithm runs its jobs between rounds, and those show their own progress.
         for families in answer.rounds:
             with progress_bar.showing("write"):
-                for data, part in ItemsetRows(
-                    families, settings.lengths, settings.threads_used
-                ).map(render):
+                for data, part in ItemsetRows(families, lengths, threads).map(render):
                     writer.write(data)
                     summary.add(part)
                     if answer.by_length is not None:
@@ -50,33 +48,34 @@ def write(answer: Answer, decoder: Decoder, settings: Settings, sink: Sink) -> S
     return summary
 
 
-def keep_rules(rows: RuleRows, decoder: Decoder, settings: Settings) -> RuleRows:
+def keep_rules(rows: RuleRows, decoder: Decoder, memory: int) -> RuleRows:
     mean_length = float(rows.catalogue.lengths.mean()) if rows.size else 0
-    needed = rows.size * (len(decoder.schema) + mean_length) * _BYTES_AN_ITEM
-    if needed > (memory := own_capacity(settings).memory):
-        raise too_large.too_large_rules(rows.size, needed=needed, memory=memory)
+    needed = rows.size * (len(decoder.schema) + mean_length) * _BYTES_PER_ITEM
+    if needed > memory:
+        raise too_large.rules(rows.size, is_whole=True).over_memory(needed, memory)
     return replace(rows, batches=list(rows.batches))
 
 
 def write_rules(rows: RuleRows, decoder: Decoder, sink: Sink) -> None:
-    with writers.writing(sink, decoder) as writer, progress_bar.showing("write"):
+    with sink.writing(decoder) as writer, progress_bar.showing("write"):
         for data, rules in rows.map(lambda some: (writer.render(some), len(some["count"]))):
             writer.write(data)
             progress.advance(rules / rows.size)
 
 
-def _within_budget(answer: Answer, settings: Settings, memory: int) -> Iterator[Iterable[Families]]:
+def _within_memory(
+    answer: Answer, query: ItemsetQuery, memory: int
+) -> Iterator[Iterable[Families]]:
+    """Passes on the answer's rounds, and refuses as soon as those so far would not fit."""
     so_far = np.zeros(1)
     for families in answer.rounds:
         if answer.by_length is None:
             families = list(families)
             for each in families:
-                so_far = arrays.add(so_far, each.measure(settings.lengths)[1])
+                so_far = arrays.add(so_far, each.measure(query.lengths)[1])
         by_length = so_far if answer.by_length is None else answer.by_length
-        needed = count_items(by_length) * _BYTES_AN_ITEM + by_length.sum() * _BYTES_AN_ITEMSET
+        needed = count_items(by_length) * _BYTES_PER_ITEM + by_length.sum() * _BYTES_PER_ITEMSET
         if needed > memory:
-            is_whole = answer.by_length is not None
-            raise too_large.too_large(
-                by_length.sum(), is_whole, settings, needed=needed, memory=memory
-            )
+            size = too_large.itemsets(by_length.sum(), query, is_whole=answer.by_length is not None)
+            raise size.over_memory(needed, memory)
         yield families

@@ -1,99 +1,82 @@
 """From data to itemsets."""
 
-import platform
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
 from typing import Any
 
-import numba
-import numpy as np
-import pyarrow as pa
-
-from apriori_kit import engines
-from apriori_kit.algorithms.registry import algorithm_for, starts_narrow
+from apriori_kit.algorithms.partitioning import Partitioning
 from apriori_kit.algorithms.run import Run
 from apriori_kit.answers.decoder import Decoder, Facts
-from apriori_kit.api.itemsets import Itemsets
-from apriori_kit.engines.contract import Engine
+from apriori_kit.answers.itemset_rows import ItemsetRows
+from apriori_kit.answers.results import ItemsetResult
+from apriori_kit.answers.summary import Summary
+from apriori_kit.engines import registry as engines
+from apriori_kit.engines.contract import Resources
 from apriori_kit.engines.runner import Runner
-from apriori_kit.errors import InputError
 from apriori_kit.inputs import sources
-from apriori_kit.mining import delivery
+from apriori_kit.mining import delivery, record
 from apriori_kit.mining.outputs import Outputs
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.output.writers import Sink
-from apriori_kit.version import VERSION
 
 
-def mine(data: Any, settings: Settings, outputs: Outputs) -> Itemsets:
-    find = finder(settings)
-    with started(data, settings) as run:
-        found = find(run, outputs.rows)
-    outputs.write_record(found)
-    return found
-
-
-def finder(settings: Settings) -> Callable[[Run, Sink | None], Itemsets]:
-    """Made before the engine starts: the record's time counts from here."""
-    start, find_answer = time.perf_counter(), algorithm_for(settings)
-
-    def find(run: Run, sink: Sink | None) -> Itemsets:
-        answer = find_answer(run)
-        facts = Facts(
-            run.blocks.baskets,
-            run.min_count,
-            settings.kind,
-            settings.min_length,
-            settings.max_length,
-        )
-        decoder = Decoder(answer.values, facts)
-        held = (
-            delivery.keep(answer, settings)
-            if sink is None
-            else delivery.write(answer, decoder, settings, sink)
-        )
-        about = _describe(run) | ({} if held.itemsets else {"why_empty": _why_empty(run)})
-        return Itemsets(decoder, held, {"seconds": time.perf_counter() - start} | about)
-
-    return find
+def mine_itemsets(data: Any, request: ItemsetRequest, outputs: Outputs) -> ItemsetResult:
+    find = itemset_finder(request)
+    with started(data, request) as run:
+        result = find(run, outputs.rows)
+    outputs.write_record(result)
+    return result
 
 
 @contextmanager
-def started(data: Any, settings: Settings) -> Iterator[Run]:
-    """A run whose engine is up and whose baskets are loaded."""
-    source = sources.open_source(data, settings)
-    session = data.sparkSession if sources.is_spark_frame(data) else None
-    if session is not None:
-        if settings.engine not in (None, "spark"):
-            raise InputError(f"A Spark DataFrame is mined on Spark, not on {settings.engine}.")
-        settings = replace(settings, engine="spark")
-    with closing(engines.start(settings, session)) as engine:
+def started(data: Any, request: ItemsetRequest) -> Iterator[Run]:
+    """A run whose engine is up and whose baskets are loaded. The engine stops at the end."""
+    execution = request.execution
+    source = sources.open_source(data, request.reading)
+    resources = Resources.of(execution, request.budgets)
+    with closing(engines.start(execution.engine, resources, data)) as engine:
         runner = Runner(engine)
-        is_narrow = starts_narrow(settings)
-        blocks = sources.load(source, runner, settings, for_many_jobs=is_narrow)
-        yield Run(runner, blocks, settings.count_for(blocks.baskets), settings, is_narrow)
+        has_short_jobs = request.algorithm.has_job_per_level and request.counter == "auto"
+        partitioning = Partitioning(engine.capacity, execution, has_short_jobs=has_short_jobs)
+        yield Run(
+            runner=runner,
+            blocks=sources.load(source, runner, partitioning.blocks_to_load),
+            partitioning=partitioning,
+            query=request.query,
+            execution=execution,
+            counter=request.counter,
+            max_results=request.budgets.max_results,
+        )
 
 
-def describe_engine(engine: Engine[Any]) -> dict[str, Any]:
-    libraries = {module.__name__: module.__version__ for module in (numba, np, pa)}
-    versions = {"apriori-kit": VERSION, "python": platform.python_version(), **libraries}
-    return {
-        "ran_on": engine.ran_on,
-        "applications": engine.applications,
-        "versions": versions | engine.versions,
-    }
+def itemset_finder(request: ItemsetRequest) -> Callable[[Run, Sink | None], ItemsetResult]:
+    """The function that mines a started run, and writes its itemsets to a sink or keeps them.
 
+    Call this before the engine starts. The record's time counts from here, and a mistake in a
+    user's own algorithm shows at once.
+    """
+    start, find_answer, query = time.perf_counter(), request.algorithm.load(), request.query
+    driver = Resources.of(request.execution, request.budgets).on_this_machine()
 
-def _describe(run: Run) -> dict[str, Any]:
-    used = {"engine": run.settings.engine or "local", "counter": run.settings.counter_used}
-    return {
-        "loading": [asdict(job) for job in run.loading],
-        "jobs": [asdict(job) for job in run.runner.jobs],
-        "blocks": len(run.blocks.sizes),
-        "settings": asdict(run.settings) | used,
-    } | describe_engine(run.engine)
+    def find(run: Run, sink: Sink | None) -> ItemsetResult:
+        run.repartition(run.partitioning.as_asked(run.blocks))
+        answer = find_answer(run)
+        facts = Facts(
+            run.blocks.baskets, run.min_count, query.kind, query.min_length, query.max_length
+        )
+        decoder = Decoder(answer.values, facts)
+        held: ItemsetRows | Summary
+        if sink is None:
+            held = delivery.keep_itemsets(answer, query, driver)
+        else:
+            held = delivery.write_itemsets(answer, decoder, query.lengths, driver.threads, sink)
+        about = {"seconds": time.perf_counter() - start} | record.of_run(run, request)
+        if not held.itemsets:
+            about["why_empty"] = _why_empty(run)
+        return ItemsetResult(decoder, held, about)
+
+    return find
 
 
 def _why_empty(run: Run) -> str:

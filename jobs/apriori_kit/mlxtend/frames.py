@@ -3,17 +3,25 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 import pandas as pd
 
 from apriori_kit.answers.too_large import format_count
 from apriori_kit.arrays import Array
-from apriori_kit.errors import BudgetError, InputError
+from apriori_kit.errors import AnswerTooLargeError, ErrorKind, InputError
+from apriori_kit.options.naming import as_drop_in
 from apriori_kit.options.sizes import format_size, machine_memory
 
 BASKETS = "apriori_kit.baskets"  # in a frame's `attrs`, so that its counts can be recovered
+_WAYS_OUT = "Raise min_support, or set max_len"
+
+
+def in_mlxtends_words() -> AbstractContextManager[None]:
+    """Inside it, errors name mlxtend's arguments in place of ours."""
+    names = {"max_length": "max_len", "threads": "n_jobs", "max_results": "the limit"}
+    return as_drop_in(names | {"memory": "the limit"}, _WAYS_OUT)
 
 
 def check_room_for_sets(by_length: Array, noun: str, sets_each: int = 1) -> None:
@@ -22,10 +30,11 @@ def check_room_for_sets(by_length: Array, noun: str, sets_each: int = 1) -> None
     sizes = np.array([sys.getsizeof(frozenset(range(length))) for length in lengths], float)
     needed, memory = sets_each * (by_length[lengths] @ sizes), machine_memory() / 2
     if needed > memory:
-        raise BudgetError(
-            f"The answer has {format_count(by_length.sum())} {noun}, which take "
+        raise AnswerTooLargeError(
+            f"{format_count(by_length.sum())} {noun}, which take "
             f"{format_size(needed)} as frozensets: over half the memory",
-            "Raise min_support, or set max_len",
+            _WAYS_OUT,
+            ErrorKind.OUT_OF_MEMORY,
         )
 
 

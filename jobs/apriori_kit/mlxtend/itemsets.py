@@ -5,11 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import apriori_kit
 from apriori_kit.errors import InputError
+from apriori_kit.mining.itemsets import mine_itemsets
+from apriori_kit.mining.outputs import Outputs
+from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.mlxtend.frames import (
     BASKETS,
     check_room_for_sets,
+    in_mlxtends_words,
     refuse_other_cells,
     refuse_unknown_cells,
     without_collecting,
@@ -67,7 +70,9 @@ def _mine(df: pd.DataFrame, use_colnames: bool, **settings: Any) -> pd.DataFrame
         by_position = df.copy(deep=False)  # `set_axis` would copy every cell
         by_position.columns = range(df.shape[1])
         try:
-            catalogue = apriori_kit.itemsets(by_position, layout="one-hot", **settings).catalogue
+            with in_mlxtends_words():
+                request = ItemsetRequest.of(settings | {"layout": "one-hot"})
+                catalogue = mine_itemsets(by_position, request, Outputs()).catalogue
         except InputError:
             refuse_other_cells(df)  # in words that name the column
             raise

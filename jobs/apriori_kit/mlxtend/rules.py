@@ -7,24 +7,23 @@ import numpy as np
 import pandas as pd
 
 from apriori_kit import arrays
-from apriori_kit.algorithms.rules.job import find_rules
 from apriori_kit.answers.catalogue import Catalogue
 from apriori_kit.answers.decoder import RULES, Decoder, Facts
 from apriori_kit.answers.families import Chunk
 from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, measured
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.engines.local.engine import LocalEngine
-from apriori_kit.engines.runner import Runner
 from apriori_kit.errors import InputError, MissingSubsetError
 from apriori_kit.mining.delivery import keep_rules
+from apriori_kit.mining.request import RuleRequest
+from apriori_kit.mining.rules import rule_rows_of
 from apriori_kit.mlxtend.frames import (
     BASKETS,
     check_room_for_sets,
+    in_mlxtends_words,
     refuse_unknown_cells,
     without_collecting,
 )
-from apriori_kit.options.rule_settings import RuleSettings
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.sizes import machine_memory
 
 METRICS = (
     *("antecedent support", "consequent support", "support", "confidence", "lift"),
@@ -93,18 +92,19 @@ def _candidates(sets: Array, supports: Array, metric: str, threshold: float) -> 
     facts = Facts(_MOST_BASKETS, 1, "all", 1, None)
     decoder = Decoder(arrays.to_arrow(np.arange(len(items))), facts, RULES)
     catalogue = Catalogue.of([Chunk(Lists(offsets, labels), counts)], decoder)
-    asked = RuleSettings(
-        min_confidence=min(lenient, 1) if metric == "confidence" else 0,
-        min_lift=lenient if metric == "lift" else 0,
+    request = RuleRequest.of(
+        {
+            "min_confidence": min(lenient, 1) if metric == "confidence" else 0,
+            "min_lift": lenient if metric == "lift" else 0,
+        }
     )
-    settings = Settings(min_count=1)
-    try:
-        rows = find_rules(Runner(LocalEngine(settings)), catalogue, asked, settings)
-    except MissingSubsetError as error:
-        raise KeyError(f"{error} Use every itemset, or support_only=True.") from None
-    return np.concatenate(
-        [np.empty((0, 3), np.uint32), *keep_rules(rows, decoder, settings).batches]
-    )
+    with in_mlxtends_words():
+        try:
+            rows = rule_rows_of(catalogue, request)
+        except MissingSubsetError as error:
+            raise KeyError(f"{error} Use every itemset, or support_only=True.") from None
+        batches = keep_rules(rows, decoder, machine_memory() // 2).batches
+    return np.concatenate([np.empty((0, 3), np.uint32), *batches])
 
 
 def _splits(sets: Array, supports: Array, metrics: Sequence[str]) -> pd.DataFrame:

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+lazy import psutil
+
 from apriori_kit.errors import InputError
 
 MIB = 1 << 20
@@ -22,7 +24,5 @@ def format_size(size: float) -> str:
 
 def machine_memory() -> int:
     """The machine's memory, or the container's limit where that is lower."""
-    import psutil
-
     limits = [path.read_text().strip() for path in map(Path, _CGROUP_LIMITS) if path.is_file()]
     return min([psutil.virtual_memory().total, *map(int, filter(str.isdigit, limits))])

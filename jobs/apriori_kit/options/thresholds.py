@@ -4,14 +4,15 @@ import math
 from fractions import Fraction
 
 from apriori_kit.errors import InputError
+from apriori_kit.options.naming import option
 
 
 def parse_fraction(value: float | str) -> float:
-    """A percentage becomes its fraction exactly, before any rounding. What is no number is NaN."""
+    """Reads a number or a percentage, which is divided exactly. Anything else gives NaN."""
     text = str(value).strip()
     try:
         number = float(text.removesuffix("%"))
-        # Fraction would spell out a huge exponent.
+        # Fraction would take very long over an exponent that makes the float 0 or infinite.
         if text.endswith("%") and 0 < number < math.inf:
             return float(Fraction(text.removesuffix("%")) / 100)
     except ValueError:
@@ -24,7 +25,11 @@ def parse_support(value: float | str) -> float:
     if not 0 < support < math.inf:
         raise InputError(f"A support is a fraction above 0, such as 0.001 or 0.1%, not {text!r}.")
     if support > 1:
-        hint = f" For a number of baskets use --min-count {text}." if text.isdigit() else ""
+        hint = (
+            f" For a number of baskets use {option(min_count=int(text))}."
+            if text.isdecimal()
+            else ""
+        )
         raise InputError(f"A support is at most 1, or 100%, not {text}.{hint}")
     return support
 

@@ -1,6 +1,9 @@
-"""Reads back itemsets that were written as Parquet."""
+"""Writes results as Parquet, and reads itemsets back from it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,17 +14,27 @@ from apriori_kit import arrays
 from apriori_kit.answers.decoder import FORMAT_VERSION, ITEMSETS, METADATA_KEY, Decoder, Facts
 from apriori_kit.answers.families import Families
 from apriori_kit.answers.itemset_rows import ItemsetRows
-from apriori_kit.api.itemsets import Itemsets
+from apriori_kit.answers.results import ItemsetResult
 from apriori_kit.arrays import Lists
 from apriori_kit.concurrency import parallel
 from apriori_kit.errors import InputError
-from apriori_kit.options.settings import NO_LIMIT, Lengths
+from apriori_kit.options.query import NO_LIMIT, Lengths
+from apriori_kit.output.writer import Writer
 from apriori_kit.storage import files
 
 _ROWS_A_TASK = 1 << 19
 
 
-def load(location: files.Location) -> Itemsets:
+@contextmanager
+def writing_parquet(stream: Any, decoder: Decoder) -> Iterator[Writer]:
+    # Statistics of the lists of items would cost a fifth of the time, and prune nothing.
+    with parquet.ParquetWriter(
+        stream, decoder.schema, write_statistics=["count", "support"]
+    ) as file:
+        yield Writer(decoder.batch, file.write_batch)
+
+
+def load(location: files.Location) -> ItemsetResult:
     filesystem, path = files.resolve(location)
     try:
         with filesystem.open_input_file(path) as stream:
@@ -37,14 +50,14 @@ def load(location: files.Location) -> Itemsets:
     return of_table(table, facts)
 
 
-def of_table(table: pa.Table, facts: Facts) -> Itemsets:
+def of_table(table: pa.Table, facts: Facts) -> ItemsetResult:
     """From the columns `items` and `count`."""
     batches, threads = [*filter(len, table.to_batches(_ROWS_A_TASK))], parallel.usable_cores()
     met = parallel.each(lambda some: pc.unique(some["items"].flatten()), batches, threads=threads)
     values = pc.unique(pa.chunked_array(met, table["items"].type.value_type)).sort()
     families = parallel.each(lambda some: _encode(some, values), batches, threads=threads)
     rows = ItemsetRows(families, Lengths(1, NO_LIMIT), threads)
-    return Itemsets(Decoder(values, facts), rows, {})
+    return ItemsetResult(Decoder(values, facts), rows, {})
 
 
 def _facts(location: files.Location, metadata: dict[bytes, bytes]) -> Facts:

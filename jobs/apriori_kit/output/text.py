@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,9 +15,10 @@ from apriori_kit import arrays
 from apriori_kit.answers.decoder import Columns, Decoder, Form
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.kernels.answers.text import STRIDE, Vocabulary, write_lines
+from apriori_kit.output.writer import Writer
 
 
-class _Format(NamedTuple):
+class LineFormat(NamedTuple):
     header: str
     line: str  # with a {name} for each column, the lists first
     spell: Callable[[Any], str]
@@ -41,22 +43,34 @@ def _as_csv(item: Any) -> str:
     return as_json(item).replace('"', '""')
 
 
-def _format(extension: str, form: Form) -> _Format:
-    numbers = ("count", *form.measures)
-    if extension == ".csv":
-        # A cell of items starts with "[", so none can become a spreadsheet's formula.
-        cells = [*(f'"[{{{name}}}]"' for name in form.lists), *(f"{{{name}}}" for name in numbers)]
-        return _Format(",".join([*form.lists, *numbers]) + "\n", ",".join(cells), _as_csv, ", ")
-    if extension == ".jsonl":
-        fields = [f'"{name}": [{{{name}}}]' for name in form.lists]
-        fields += [f'"{name}": {{{name}}}' for name in numbers]
-        return _Format("", "{" + ", ".join(fields) + "}", as_json, ", ", infinity="null")
-    return _Format("", form.line, as_word, " ")
+def csv_lines(form: Form) -> LineFormat:
+    # A cell of items starts with "[", so no item can become a spreadsheet's formula.
+    cells = [f'"[{{{name}}}]"' for name in form.lists] + [f"{{{name}}}" for name in form.numbers]
+    return LineFormat(",".join([*form.lists, *form.numbers]) + "\n", ",".join(cells), _as_csv, ", ")
 
 
-class Lines:
-    def __init__(self, extension: str, decoder: Decoder) -> None:
-        self._format = _format(extension, decoder.form)
+def json_lines(form: Form) -> LineFormat:
+    fields = [f'"{name}": [{{{name}}}]' for name in form.lists]
+    fields += [f'"{name}": {{{name}}}' for name in form.numbers]
+    return LineFormat("", "{" + ", ".join(fields) + "}", as_json, ", ", infinity="null")
+
+
+def plain_lines(form: Form) -> LineFormat:
+    return LineFormat("", form.line, as_word, " ")
+
+
+@contextmanager
+def writing_lines(
+    stream: Any, decoder: Decoder, format_of: Callable[[Form], LineFormat]
+) -> Iterator[Writer]:
+    line_format = format_of(decoder.form)
+    stream.write(line_format.header.encode())
+    yield Writer(_Renderer(line_format, decoder).render, stream.write)
+
+
+class _Renderer:
+    def __init__(self, line_format: LineFormat, decoder: Decoder) -> None:
+        self._format = line_format
         spell, between = self._format.spell, self._format.between
         self._items = _vocabulary(
             [arrays.texts([spell(item) + between for item in decoder.values.to_pylist()])]
@@ -65,7 +79,6 @@ class Lines:
         pieces = re.split(r"\{(\w+)\}", self._format.line + "\n")
         self._literals, self._lists = arrays.texts(pieces[::2]), decoder.form.lists
         self._numbers = pieces[1::2][len(self._lists) :]
-        self.header = self._format.header.encode()
 
     def render(self, columns: Columns) -> memoryview:
         lists = [cast(Lists, columns[name]) for name in self._lists]

@@ -3,15 +3,34 @@
 import html
 import json
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import resources
 from typing import Any
 
+from apriori_kit.answers.decoder import Decoder
 from apriori_kit.output.text import as_json, as_word
 from apriori_kit.output.top_rows import TopRows
+from apriori_kit.output.writer import Writer
 
 TABLE_ROWS, PAGE_ROWS = 20, 20_000
 _SHOWN = ("items", "antecedent", "consequent", "count", "support", "confidence", "lift")
 _WIDEST_CELL = 60
+
+
+@contextmanager
+def writing_page(stream: Any, decoder: Decoder) -> Iterator[Writer]:
+    top_rows = TopRows(decoder, PAGE_ROWS)
+    yield Writer(top_rows.pick, top_rows.add)
+    stream.write(as_page(top_rows).encode())
+
+
+@contextmanager
+def writing_table(stream: Any, decoder: Decoder) -> Iterator[Writer]:
+    top_rows = TopRows(decoder, TABLE_ROWS)
+    yield Writer(top_rows.pick, top_rows.add)
+    rest = " For them all, add -o FILE, or pipe the output." * (top_rows.total > TABLE_ROWS)
+    stream.write(f"{as_text(top_rows)}{rest}\n".encode())
 
 
 def as_text(top_rows: TopRows) -> str:

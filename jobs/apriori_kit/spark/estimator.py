@@ -14,7 +14,7 @@ from apriori_kit.answers.families import FAMILIES
 from apriori_kit.engines.spark.engine import SparkEngine
 from apriori_kit.errors import InputError
 from apriori_kit.mining.itemsets import started
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.spark import frames
 from apriori_kit.spark.model import FPGrowthModel
 from apriori_kit.spark.params import FPGrowthParams, refusals_by_param
@@ -61,9 +61,10 @@ class FPGrowth(Estimator[FPGrowthModel], FPGrowthParams, Saveable):
         column, kind = self._baskets_in(dataset)
         baskets, schema = dataset.select(column.alias("items")), frames.itemset_schema(kind)
         try:
-            with refusals_by_param(_WAYS_OUT), started(baskets, self._settings()) as run:
+            with refusals_by_param(_WAYS_OUT), started(baskets, self._request()) as run:
                 engine = cast(SparkEngine, run.engine)
-                searched = search_job(run).within_budget(run.settings)
+                searched = search_job(run)
+                searched.check_size(run)
                 expand = partial(frames.expand_itemsets, searched.values, schema)
                 itemsets = engine.export(searched.dataset, FAMILIES, expand, schema)
                 model = FPGrowthModel(itemsets, run.blocks.baskets, searched.dataset.rows)
@@ -73,11 +74,13 @@ class FPGrowth(Estimator[FPGrowthModel], FPGrowthParams, Saveable):
             model = FPGrowthModel(dataset.sparkSession.createDataFrame([], schema), 0)
         return self._copyValues(model)._resetUid(self.uid)
 
-    def _settings(self) -> Settings:
-        return Settings(
-            min_support=self.getMinSupport() or None,
-            min_count=None if self.getMinSupport() else 1,
-            reduces=self._if_set(self.numPartitions),
-            memory=self._if_set(self.memory),
-            max_results=self.getMaxResults(),
+    def _request(self) -> ItemsetRequest:
+        return ItemsetRequest.of(
+            {
+                "min_support": self.getMinSupport() or None,
+                "min_count": None if self.getMinSupport() else 1,
+                "reduces": self._if_set(self.numPartitions),
+                "memory": self._if_set(self.memory),
+                "max_results": self.getMaxResults(),
+            }
         )

@@ -12,7 +12,7 @@ from apriori_kit.answers.families import Families
 from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.engines.contract import Batch
-from apriori_kit.options.settings import Lengths
+from apriori_kit.options.query import Lengths
 
 _NARROW = {pa.large_string(): pa.string(), pa.large_binary(): pa.binary()}
 

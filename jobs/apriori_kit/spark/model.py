@@ -12,17 +12,15 @@ import pyarrow as pa
 from pyspark.ml import Model
 from pyspark.sql import DataFrame, SparkSession
 
-from apriori_kit.algorithms.rules.job import RULES, find_rules
+from apriori_kit.algorithms.rules.job import RULES
 from apriori_kit.answers.catalogue import Catalogue
 from apriori_kit.answers.decoder import Facts
 from apriori_kit.answers.rule_rows import RuleRows
-from apriori_kit.engines.contract import Batch
-from apriori_kit.engines.local.engine import LocalEngine
-from apriori_kit.engines.runner import Runner
+from apriori_kit.engines.contract import Batch, Resources
 from apriori_kit.engines.spark.engine import SparkEngine
 from apriori_kit.errors import InputError
-from apriori_kit.options.rule_settings import RuleSettings
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.request import RuleRequest
+from apriori_kit.mining.rules import rule_rows_of
 from apriori_kit.output import saved
 from apriori_kit.spark import frames
 from apriori_kit.spark.params import FPGrowthParams, refusals_by_param
@@ -82,11 +80,11 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
         """In the driver, which must index the itemsets anyway: that is most of the work."""
         key = self.getMinConfidence(), self.getMaxResults()
         if (rules := self._last_rules.get(key)) is None:
-            settings = Settings(min_count=1, max_results=self.getMaxResults())
-            asked = RuleSettings(self.getMinConfidence(), max_consequent=1)
+            request = RuleRequest.of(
+                {"min_confidence": key[0], "max_consequent": 1, "max_results": key[1]}
+            )
             with refusals_by_param("Raise minConfidence, minSupport or maxResults"):
-                found = find_rules(Runner(LocalEngine(settings)), self._indexed(), asked, settings)
-            rules = replace(found, batches=list(found.batches))
+                rules = rule_rows_of(self._indexed(), request)
             self._last_rules.clear()
             self._last_rules[key] = rules
         return rules
@@ -101,7 +99,7 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
         return self._catalogue[0]
 
     def _engine(self) -> SparkEngine:
-        return SparkEngine(Settings(min_count=1), self._itemsets.sparkSession)
+        return SparkEngine(Resources(threads=1), self._itemsets.sparkSession)
 
     def _save_data(self, folder: str) -> dict[str, Any]:
         self._itemsets.write.parquet(folder)

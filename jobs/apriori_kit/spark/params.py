@@ -3,8 +3,7 @@
 # The names are Spark ML's.
 # ruff: noqa: N802, N815
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, Self
 
 from pyspark.ml.param import Param, Params, TypeConverters
@@ -12,8 +11,9 @@ from pyspark.ml.param.shared import HasPredictionCol
 from pyspark.sql import Column, DataFrame
 from pyspark.sql.types import ArrayType
 
-from apriori_kit.errors import BudgetError, InputError
-from apriori_kit.options.settings import DEFAULT_MAX_RESULTS
+from apriori_kit.errors import InputError
+from apriori_kit.options.budgets import DEFAULT_MAX_RESULTS
+from apriori_kit.options.naming import as_drop_in
 
 
 def _param(name: str, doc: str, convert: Any, least: float = 0, most: float | None = None) -> Any:
@@ -99,10 +99,6 @@ class FPGrowthParams(HasPredictionCol):
         return dataset["`" + name.replace("`", "``") + "`"], kind
 
 
-@contextmanager
-def refusals_by_param(ways_out: str) -> Iterator[None]:
-    """A refusal names the command's flags, which an estimator does not have."""
-    try:
-        yield
-    except BudgetError as error:
-        raise BudgetError(error.cause.replace("--max-results", "maxResults"), ways_out) from None
+def refusals_by_param(ways_out: str) -> AbstractContextManager[None]:
+    """Inside it, errors name the estimator's parameters in place of our keywords."""
+    return as_drop_in({"max_results": "maxResults", "reduces": "numPartitions"}, ways_out)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from apriori_kit.engines.registry import ENGINES
 from apriori_kit.errors import RunError
-from apriori_kit.options.settings import ENGINES, Settings
+from apriori_kit.options.budgets import Budgets
 from apriori_lab.options import cluster_option
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def run(
     if stop:
         session.stop_detached(state, results)
         return
-    Settings.of({"min_count": 1, "memory": memory})
+    Budgets(memory=memory)
     chosen = load_suite(suite).narrowed(figures.replace(",", " ").split(), repeats, time_out)
     request = session.Request(state, results, Overrides(scale, engine, memory), **rest)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

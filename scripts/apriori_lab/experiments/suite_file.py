@@ -11,7 +11,7 @@ import jsonschema
 import yaml
 
 from apriori_kit.errors import InputError
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.options.thresholds import parse_support
 from apriori_lab.experiments import datasets
 from apriori_lab.experiments.suite import (
@@ -121,7 +121,7 @@ def _setup(values: dict[str, Any], folder: Path) -> Setup:
         if not (file := (folder / own[0]).resolve()).is_file():
             raise InputError(f"There is no file {file}. Give a path from the suite's folder.")
         setup = replace(setup, algorithm=f"{file}:{own[1]}")
-    Settings.of(setup.keywords())
+    ItemsetRequest.of(setup.keywords())
     return setup
 
 

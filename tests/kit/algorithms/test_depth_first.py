@@ -54,7 +54,7 @@ def test_top_keeps_the_highest_counts_and_their_ties(data, top, kind, lengths, s
     assert as_dict(found) == {items: count for items, count in every.items() if count >= lowest}
     counts = found.to_arrow()["count"].to_pylist()
     assert counts == sorted(counts, reverse=True)
-    assert found.facts.min_count == lowest or len(every) < top
+    assert found.record["min_count"] == lowest or len(every) < top
 
 
 def shaped(seed, size, items, mean_length, distinct):
@@ -128,7 +128,7 @@ class TestUsersCases:
     def test_one_long_basket_is_refused_with_its_size_and_the_ways_out(self):
         with pytest.raises(ak.BudgetError) as refusal:
             ak.itemsets([list(range(40))] * 2, min_count=2)
-        words = ["has 1,099,511,627,775 itemsets", "closed", "maximal", "--max-length", "support"]
+        words = ["has 1,099,511,627,775 itemsets", "closed", "maximal", "max_length", "support"]
         assert [word for word in words if word not in str(refusal.value)] == []
 
     @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_top_is_refused_just_when_its_ties_pass_the_limit(data, top, limit, shor
     if len(expected) <= limit:
         assert as_dict(ak.itemsets(data, **asked)) == expected
     else:
-        with pytest.raises(ak.BudgetError, match="--max-results"):
+        with pytest.raises(ak.BudgetError, match="max_results"):
             ak.itemsets(data, **asked)
 
 

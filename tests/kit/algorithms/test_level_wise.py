@@ -11,10 +11,12 @@ from apriori_kit.algorithms.level_wise.counters import bitmaps
 from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
 from apriori_kit.algorithms.level_wise.level import Level
 from apriori_kit.algorithms.limits import Limits
+from apriori_kit.algorithms.registry import ALGORITHMS
 from apriori_kit.arrays import Lists
 from apriori_kit.engines.runner import Runner
 from apriori_kit.mining.itemsets import started
-from apriori_kit.options.settings import ALGORITHMS, COUNTERS, Settings
+from apriori_kit.mining.request import ItemsetRequest
+from apriori_kit.options.execution import COUNTERS
 from support.oracle import as_dict, baskets, brute_force, kinds, letters, named, seeded
 
 LEVEL_WISE = [name for name in ALGORITHMS if name != "depth-first"]
@@ -38,7 +40,7 @@ def test_small_data_takes_every_thread_once_a_level_is_large(monkeypatch, tmp_pa
     file.write_text("".join(" ".join(basket) + "\n" for basket in data))
     asked = {"min_count": 4000, "threads": 3}
     narrow = ak.itemsets(file, algorithm=algorithm, **asked)
-    monkeypatch.setattr("apriori_kit.algorithms.run._LARGE_LEVEL", 20)
+    monkeypatch.setattr("apriori_kit.algorithms.partitioning._LARGE_LEVEL", 20)
     widened = ak.itemsets(file, algorithm=algorithm, **asked)
     assert (narrow.record["blocks"], widened.record["blocks"]) == (1, 3)
     assert as_dict(narrow) == as_dict(widened) == as_dict(ak.itemsets(file, **asked))
@@ -143,7 +145,7 @@ class TestDpc:
 
     @pytest.mark.parametrize(("seconds", "alpha"), [(60, 1.2), (61, 1.0)])
     def test_alpha_follows_the_last_job_and_is_recorded(self, seconds, alpha):
-        with started(letters("abcd*2"), Settings(min_count=2)) as run:
+        with started(letters("abcd*2"), ItemsetRequest.of({"min_count": 2})) as run:
             run.runner = Runner(run.engine, clock=itertools.count(0, seconds).__next__)
             assert sum(map(len, passes.dpc(run))) == 15
         assert run.runner.jobs[2].decisions == {"alpha": alpha}

@@ -138,7 +138,7 @@ class TestUsersCases:
 
     @pytest.mark.parametrize("budget", [{"max_results": 1000, "min_lift": 1}, {"memory": "32m"}])
     def test_the_budgets_hold_where_the_size_is_not_known_beforehand(self, budget):
-        with pytest.raises(ak.BudgetError, match="--max-consequent"):
+        with pytest.raises(ak.BudgetError, match="max_consequent=1"):
             ak.itemsets([list(range(12))], min_count=1).rules(0, **budget)
 
     def test_a_rule_exactly_at_the_confidence_is_kept(self):
@@ -237,10 +237,10 @@ def test_a_misspelt_constraint_is_pointed_out(caplog):
 @pytest.mark.parametrize(
     ("asked", "cause"),
     [
-        ({}, "Give --min-confidence"),
+        ({}, "Give min_confidence"),
         ({"min_confidence": 50}, "from 0 to 1"),
         ({"min_confidence": 0.5, "max_consequent": 0}, "at least 1"),
-        ({"min_confidence": 0.5, "min_support": 0.1}, "--min-support is not a setting of rules"),
+        ({"min_confidence": 0.5, "min_support": 0.1}, "min_support is not a setting of rules"),
     ],
 )
 def test_a_wrong_call_names_its_cause(asked, cause):
@@ -263,6 +263,4 @@ def test_rules_can_be_pickled():
 
 
 def test_no_rules_for_a_length_limit_says_so():
-    assert "--max-length is 1" in repr(
-        ak.itemsets(letters("ab"), min_count=1, max_length=1).rules(0)
-    )
+    assert "max_length is 1" in repr(ak.itemsets(letters("ab"), min_count=1, max_length=1).rules(0))

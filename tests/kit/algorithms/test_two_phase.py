@@ -5,12 +5,8 @@ import pytest
 
 import apriori_kit as ak
 from apriori_kit.algorithms.level_wise.two_phase import drivers
-from apriori_kit.algorithms.registry import algorithm_for
-from apriori_kit.answers.decoder import Decoder, Facts
-from apriori_kit.api.itemsets import Itemsets
-from apriori_kit.mining import delivery
-from apriori_kit.mining.itemsets import started
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.itemsets import itemset_finder, started
+from apriori_kit.mining.request import ItemsetRequest
 from support.oracle import as_dict, letters, named
 
 TWO_PHASE = ["imr-apriori-acc", "imr-apriori", "mr-apriori", "hybrid"]
@@ -22,13 +18,11 @@ def mine_blocks(request, monkeypatch):
     monkeypatch.setattr(drivers, "choose_blocks", lambda run: None)
 
     def mine(blocks, support):
-        settings = Settings(min_support=support, algorithm=request.param)
-        with started([basket for block in blocks for basket in block], settings) as run:
-            run.deal(np.cumsum([0, *map(len, blocks)]))
+        asked = ItemsetRequest.of({"min_support": support, "algorithm": request.param})
+        with started([basket for block in blocks for basket in block], asked) as run:
+            run.repartition(np.cumsum([0, *map(len, blocks)]))
             assert [*run.blocks.sizes.values()] == [*map(len, blocks)]
-            answer = algorithm_for(settings)(run)
-            rows = delivery.keep(answer, settings)
-        return as_dict(Itemsets(Decoder(answer.values, Facts(1, 1, "all", 1, None)), rows, {}))
+            return as_dict(ak.Itemsets(itemset_finder(asked)(run, None)))
 
     return mine
 

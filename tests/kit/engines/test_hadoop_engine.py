@@ -3,7 +3,7 @@
 import pytest
 
 import apriori_kit as ak
-from apriori_kit.options.settings import ALGORITHMS
+from apriori_kit.algorithms.registry import ALGORITHMS
 from support.oracle import as_dict, brute_force, letters
 
 DATA = letters("abc*3 ab ad*3 b cd bcd e")

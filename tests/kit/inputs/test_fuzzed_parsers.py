@@ -8,16 +8,14 @@ import random
 import subprocess
 import sys
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
-from apriori_kit import InputError, engines
-from apriori_kit.engines.runner import Runner
-from apriori_kit.inputs import sources
+from apriori_kit import InputError
 from apriori_kit.inputs.batches import BASKETS
 from apriori_kit.inputs.blocks import recoded, recoding
 from apriori_kit.kernels.jit import cache
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.itemsets import started
+from apriori_kit.mining.request import ItemsetRequest
 
 PIECES = [b"a", b"7", b"0", b"1", b"twelve bytes", "é".encode(), b",", b",", b" ", b"\n", b"\n"]
 ODD_PIECES = [
@@ -48,9 +46,8 @@ CALLS = [
 
 def loaded(path, **flags):
     """The baskets, with no kernel but those of loading."""
-    settings = Settings(min_count=1, **flags)
-    with closing(engines.start(settings)) as engine:
-        blocks = sources.load(sources.open_source(path, settings), Runner(engine), settings)
+    with started(path, ItemsetRequest.of({"min_count": 1, **flags})) as run:
+        engine, blocks = run.engine, run.blocks
     values = blocks.dictionary.values.to_pylist()
     items = [str(values[at]) for at in blocks.dictionary.value_of]
     baskets = []

@@ -56,7 +56,7 @@ def test_any_other_table_gets_its_columns_and_the_flags(tmp_path, layout, extens
     table, _ = as_table(layout, some_baskets())
     message = refusal(save(table, tmp_path / f"orders.{extension}"))
     assert ", ".join(table.column_names) in message
-    assert ("--basket order --item product" if layout == "long" else "attributes") in message
+    assert ("basket='order', item='product'" if layout == "long" else "attributes") in message
 
 
 def test_a_long_table_cut_across_files_with_their_own_column_order(tmp_path):
@@ -106,7 +106,7 @@ def test_a_workbook_needs_its_sheet_named_only_if_several_are_filled(tmp_path):
     one = save_workbook(tmp_path / "one.xlsx", Blank=[], Orders=orders)
     two = save_workbook(tmp_path / "two.xlsx", Notes=[["Read me"]], Orders=orders)
     assert mined(one, **flags) == mined(two, sheet="orders", **flags) == counted([[7, 8]])
-    assert "sheets Notes, Orders. Name one with --sheet" in refusal(two, **flags)
+    assert "sheets Notes, Orders. Name one with sheet" in refusal(two, **flags)
     assert "no sheet 'May'" in refusal(two, sheet="May", **flags)
 
 
@@ -141,7 +141,7 @@ def test_public_files_have_their_published_sizes(shared_data, name, items, flags
 
 
 def test_the_bakery_is_never_mined_as_dates(shared_data):
-    assert "--basket Transaction --item Item" in refusal(shared_data / "BreadBasket_DMS.csv")
+    assert "basket='Transaction', item='Item'" in refusal(shared_data / "BreadBasket_DMS.csv")
 
 
 def test_reading_a_file_never_imports_pandas(tmp_path):

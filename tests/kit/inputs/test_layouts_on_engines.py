@@ -59,7 +59,7 @@ def test_an_empty_array_is_a_basket_and_a_null_is_not(session):
 
 def test_a_spark_frame_whose_layout_is_not_evident(session):
     frame = session.createDataFrame([(5, "a")], "order int, product string")
-    assert "--basket order --item product" in refusal(frame)
+    assert "basket='order', item='product'" in refusal(frame)
 
 
 def test_a_table_in_memory_goes_to_spark(session):

@@ -154,7 +154,7 @@ def test_keys_whose_hashes_collide_stay_apart(monkeypatch):
 
 def test_a_task_that_would_outgrow_its_memory_says_so():
     table = pa.table({"order": np.arange(1_000_000), "product": np.zeros(1_000_000, int)})
-    with pytest.raises(ak.BudgetError, match="Use more --maps"):
+    with pytest.raises(ak.BudgetError, match="Use more maps"):
         mined(table, maps=1, memory="32m", **FLAGS["long"])
 
 
@@ -170,14 +170,14 @@ def test_a_task_that_would_outgrow_its_memory_says_so():
         (pd.DataFrame({"order": [], "product": []}), FLAGS["long"], "no baskets"),
         (7, {}, "not int"),
         ([["a"]], {"separator": ","}, "is for files"),
-        (pd.DataFrame({"order": [5], "product": ["a"]}), {}, "--basket order --item product"),
+        (pd.DataFrame({"order": [5], "product": ["a"]}), {}, "basket='order', item='product'"),
         (pd.DataFrame([(1, "a"), (1, "b")]), {}, "the columns 0, 1"),
         (pd.DataFrame({"a": [1, 2]}), {"layout": "one-hot"}, "2 in the column 'a'"),
         (pa.table({"a": [1.0], "b": [0.5]}), {"layout": "one-hot"}, "0.5 in the column 'b'"),
         (sparse.coo_matrix(([1, 1], ([0, 0], [1, 1]))), {}, "2 in the column 1"),
         (sparse.eye(2), {"layout": "attributes"}, "read as one-hot"),
         (pd.DataFrame([[True, True]], columns=["a", "a "]), {}, "two columns called 'a'"),
-        (pa.table({"x": [["a"]], "y": [["b"]]}), {}, "Name one with --item"),
+        (pa.table({"x": [["a"]], "y": [["b"]]}), {}, "Name one with item"),
         (pa.table({"order": [1, None], "product": ["a", "b"]}), FLAGS["long"], "order is empty"),
     ],
 )

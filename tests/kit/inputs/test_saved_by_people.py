@@ -55,7 +55,7 @@ def test_another_encoding_is_asked_for_and_then_read(tmp_path, layout, encoding)
     table, baskets = as_table(layout, some_baskets(ITEMS))
     text = save(table, tmp_path / "clean.csv").read_text("utf-8")
     path = written(tmp_path, "legacy.csv", text.encode(encoding))
-    assert f"--encoding {encoding}" in refusal(path, **FLAGS[layout])
+    assert f"encoding={encoding!r}" in refusal(path, **FLAGS[layout])
     assert mined(path, encoding=encoding, **FLAGS[layout]) == counted(baskets)
 
 
@@ -101,11 +101,11 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.dat", "", {}, "is empty"),
         ("a.dat", "\n \n", {}, "no baskets"),
         ("a.csv", "order,product\n", LONG, "no baskets"),
-        ("a.txt", "a,b c\nb,c\n", {}, "--separator ','"),
+        ("a.txt", "a,b c\nb,c\n", {}, "separator=','"),
         ("a.dat", "My baskets\n" + "1 2\n" * 9, {}, "My"),
         ("a.csv", "Sales in May\n\n" + "a,b\nc\n" * 9, {}, "looks like a title"),
         ("a.csv", 'a,"b\nc\n', {}, "quote that does not close"),
-        ("a.csv", "1,a\n1,b\n2,a\n3,c\n", {}, "--basket 1 --item 2"),
+        ("a.csv", "1,a\n1,b\n2,a\n3,c\n", {}, "basket=1, item=2"),
         ("a.txt", "0 1 1\n1 0 0\n0 0 1\n1 1 1\n", {}, "no header"),
         ("a.csv", "0,1,1\n1,0,0\n0,0,1\n1,1,1\n", {}, "no header"),
         ("a.csv", "p,x\ne,x\np,y\n", {"layout": "attributes"}, "Add a header"),
@@ -125,12 +125,12 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.csv", 'id,cart\n1,"a,b;c"\n', CART, "how the column 'cart'"),
         ("a.csv", "id,cart\n1,\"['a', 'b']\"\n", CART, "no brackets"),
         ("a.csv", 'order,product\n1, "a"\n', LONG, "spaces between a separator and a quote"),
-        ("a.csv", "order,product\n1,a\n", {"layout": "long"}, "--basket order --item product"),
-        ("a.csv", "order,product\n1,a\n", {"item": "product"}, "--basket order"),
+        ("a.csv", "order,product\n1,a\n", {"layout": "long"}, "basket='order', item='product'"),
+        ("a.csv", "order,product\n1,a\n", {"item": "product"}, "basket='order'"),
         ("a.csv", "order,product\n1,a\n", {"basket": "order", "item": "Order"}, "both name"),
-        ("a.csv", "a,b\n1,0\n", {"layout": "one-hot", "item": "a"}, "Leave out --item"),
-        ("a.csv", "a,b\n", {"sheet": "May"}, "Leave out --sheet"),
-        ("a.jsonl", '["a"]\n', {"separator": ";"}, "Leave out --separator"),
+        ("a.csv", "a,b\n1,0\n", {"layout": "one-hot", "item": "a"}, "Leave out item"),
+        ("a.csv", "a,b\n", {"sheet": "May"}, "Leave out sheet"),
+        ("a.jsonl", '["a"]\n', {"separator": ";"}, "Leave out separator"),
         ("a.jsonl", '["a"]\n["b"\n', {}, "as JSON Lines"),
         ("a.jsonl", '["a"]\n[1]\n', {}, "as JSON Lines"),
         ("a.json", '[{"a": 1}]', {}, "is one JSON array"),

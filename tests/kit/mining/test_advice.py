@@ -1,7 +1,7 @@
 import pytest
 
 from apriori_kit.mining import advice
-from apriori_kit.options.settings import Settings
+from apriori_kit.mining.request import ItemsetRequest
 from support.oracle import letters
 
 
@@ -23,7 +23,7 @@ def test_algorithm_12_at_its_cuts(support, length, gigabytes, verdict):
 
 
 def test_ours_comes_first_with_the_size():
-    given = advice.advise(letters("abc*2 ab ad*3 b"), Settings(min_support="25%"))
+    given = advice.advise(letters("abc*2 ab ad*3 b"), ItemsetRequest.of({"min_support": "25%"}))
     assert (given.baskets, given.mean_length, given.size) == (7, 15 / 7, (9, "exactly"))
     assert str(given).startswith(
         "Use --algorithm depth-first --engine local.\n  The answer has exactly 9"
@@ -31,12 +31,14 @@ def test_ours_comes_first_with_the_size():
 
 
 def test_an_answer_too_large_gets_the_ways_out():
-    assert "--kind closed" in str(advice.advise([list(range(40))] * 2, Settings(min_count=2)))
+    assert "--kind closed" in str(
+        advice.advise([list(range(40))] * 2, ItemsetRequest.of({"min_count": 2}))
+    )
 
 
 def test_a_size_that_is_not_counted_is_near_the_truth(shared_data, monkeypatch):
     monkeypatch.setattr(advice, "_COUNTED_EXACTLY", 2_000_000)
     monkeypatch.setattr("apriori_kit.algorithms.depth_first.reducer._COUNTING_ON_SECONDS", -1)
-    size = advice.advise(shared_data / "chess.dat", Settings(min_count=1000)).size
+    size = advice.advise(shared_data / "chess.dat", ItemsetRequest.of({"min_count": 1000})).size
     assert size.precision == "roughly"
     assert 29_442_848 / 3 < size.itemsets < 29_442_848 * 3

@@ -68,7 +68,8 @@ def test_saved_itemsets_keep_their_facts_and_digest(tmp_path):
     found = ak.itemsets(letters("abc*2 ab ad*3 b"), min_count=2, kind="closed", max_length=2)
     found.save(tmp_path / "found.parquet")
     loaded = ak.load(tmp_path / "found.parquet")
-    assert (loaded.facts, loaded.record["digest"]) == (found.facts, found.record["digest"])
+    assert loaded.to_arrow().schema.metadata == found.to_arrow().schema.metadata
+    assert loaded.record["digest"] == found.record["digest"]
     assert loaded.to_arrow().equals(found.to_arrow())
 
 
@@ -122,7 +123,7 @@ def test_max_results_refuses_and_never_cuts(tmp_path, algorithm):
     data, path = letters("abcde*2 abc bcd"), tmp_path / "out.csv"
     assert len(ak.itemsets(data, min_count=2, algorithm=algorithm, max_results=31)) == 31
     path.write_text("earlier")
-    with pytest.raises(ak.BudgetError, match="--max-results is 30"):
+    with pytest.raises(ak.BudgetError, match="max_results is 30"):
         ak.itemsets(data, min_count=2, algorithm=algorithm, max_results=30, output=path)
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
         ("out.csv", "earlier")
@@ -131,7 +132,7 @@ def test_max_results_refuses_and_never_cuts(tmp_path, algorithm):
 
 @pytest.mark.parametrize("algorithm", ["cpa", "dpc", "spc", "imr-apriori-acc", "hybrid"])
 def test_the_papers_algorithms_foresee_an_explosion(algorithm):
-    with pytest.raises(ak.BudgetError, match="--max-length"):
+    with pytest.raises(ak.BudgetError, match="max_length"):
         ak.itemsets([list(range(40))] * 2, min_count=2, algorithm=algorithm)
 
 

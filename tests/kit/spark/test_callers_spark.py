@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 
 import apriori_kit as ak
+from apriori_kit.algorithms.registry import ALGORITHMS
 from apriori_kit.engines.spark import engine as engine
 from apriori_kit.engines.spark.transport import ROW_BYTES, partition_keys
-from apriori_kit.options.settings import ALGORITHMS
 from apriori_kit.spark import FPGrowth
 from support.spark_cases import frame_of, itemsets_in, named, random_baskets
 

@@ -19,7 +19,7 @@ from apriori_kit.engines.contract import Job
 from apriori_kit.inputs.batches import BASKETS
 from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.search.space import Goal
-from apriori_kit.options.settings import KINDS, Settings
+from apriori_kit.options.query import KINDS
 
 
 class Searched(NamedTuple):
@@ -29,40 +29,42 @@ class Searched(NamedTuple):
     is_whole: bool  # or else the search stopped at the limit on results
     too_low: int  # for `top`: see TopK
 
-    def within_budget(self, settings: Settings) -> Searched:
-        if self.by_length.sum() > settings.max_results:
-            raise too_large.too_many(self.by_length.sum(), self.is_whole, settings)
-        return self
+    def check_size(self, run: Run) -> None:
+        if self.by_length.sum() > run.max_results:
+            size = too_large.itemsets(self.by_length.sum(), run.query, is_whole=self.is_whole)
+            raise size.over_max_results(run.max_results)
 
 
 def depth_first(run: Run) -> Answer:
-    settings = run.settings
+    query = run.query
     run.count_loading_as_a_job()
-    if settings.top:
-        run.min_count = top_k.lowest_possible(run.blocks.dictionary.counts, settings)
+    if query.top:
+        run.min_count = top_k.lowest_possible(run.blocks.dictionary.counts, query)
     searched = search_job(run, is_last=True)
     found: Iterable[Families] = map(
         Families.from_batch, run.engine.stream(searched.dataset, FAMILIES)
     )
-    if settings.top:
+    if query.top:
         best = top_k.TopK(
-            settings.top, settings.max_results, settings.lengths, run.min_count, run.capacity.memory
+            query.top, run.max_results, query.lengths, run.min_count, run.capacity.memory
         )
         for families in found:
             best.note(families)
             best.hold(families)
         too_low = max(best.too_low, searched.too_low)
         run.min_count, found = best.min_count, best.sorted()
-        by_length = arrays.add(*(each.measure(settings.lengths)[1] for each in found))
-        if too_low and (best.min_count <= too_low or by_length.sum() < settings.top):
-            raise too_large.too_many(settings.max_results + 1, False, settings)
+        by_length = arrays.add(*(each.measure(query.lengths)[1] for each in found))
+        if too_low and (best.min_count <= too_low or by_length.sum() < query.top):
+            size = too_large.itemsets(run.max_results + 1, query, is_whole=False)
+            raise size.over_max_results(run.max_results)
         searched = searched._replace(by_length=by_length)
-    return Answer(searched.values, [found], searched.within_budget(settings).by_length)
+    searched.check_size(run)
+    return Answer(searched.values, [found], searched.by_length)
 
 
 def search_job(run: Run, *, is_last: bool = False) -> Searched:
     """If `is_last`, the baskets are freed as they are read."""
-    settings, dictionary = run.settings, run.blocks.dictionary
+    query, dictionary = run.query, run.blocks.dictionary
     first = dictionary.first_with(run.min_count)
     values, labels = dictionary.labels_from(first)
     # The search wants the most frequent item first.
@@ -70,13 +72,11 @@ def search_job(run: Run, *, is_last: bool = False) -> Searched:
     recode[first:] = np.arange(len(values))[::-1]
     counts = dictionary.counts[first:][::-1].copy()
 
-    goal = Goal(KINDS.index(settings.kind), run.min_count, *settings.lengths)
+    goal = Goal(KINDS.index(query.kind), run.min_count, *query.lengths)
     groups, group_of = partition_items(run, counts)
     threads, memory = run.capacity.share_of(groups)
     longest = len(run.blocks.by_length) - 1
-    task = Task(
-        goal, run.blocks.baskets, longest, settings.top, settings.max_results, memory, threads
-    )
+    task = Task(goal, run.blocks.baskets, longest, query.top, run.max_results, memory, threads)
     side = {"counts": counts, "labels": labels[first:][::-1].copy(), "group of": group_of}
     job = Job(
         "search",

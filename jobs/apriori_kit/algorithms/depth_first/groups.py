@@ -18,7 +18,7 @@ from apriori_kit.inputs.blocks import recoding, to_store
 from apriori_kit.kernels.search.groups import merge_equal_rows, partition_rows
 from apriori_kit.kernels.search.space import ALL, Goal
 from apriori_kit.kernels.store import HEADER
-from apriori_kit.options.settings import MOST_TASKS
+from apriori_kit.options.execution import MOST_TASKS
 
 STORE = "store"
 # A group's rows may take this much of a task's memory. Their index and the search need the rest.
@@ -35,7 +35,7 @@ def partition_items(run: Run, counts: Array) -> tuple[int, Array]:
     """How many groups there are, and each item's. They double until each should fit a task."""
     capacity, baskets = run.capacity, run.blocks.baskets
     # Threads share one group's baskets, where processes would each need a copy.
-    groups = run.settings.reduces or (1 if capacity.threads > 1 else capacity.reduces)
+    groups = run.execution.reduces or (1 if capacity.threads > 1 else capacity.reduces)
     by_work = np.argsort(-estimate_work(counts, baskets), kind="stable")
     most = min(max(1, len(counts)), MOST_TASKS)
     while True:
@@ -45,7 +45,7 @@ def partition_items(run: Run, counts: Array) -> tuple[int, Array]:
         group_of[by_work] = np.minimum(turns, 2 * groups - 1 - turns)
         _, memory = capacity.share_of(groups)
         fits = _largest_group(counts, group_of, baskets) <= memory * _PLANNED_SHARE
-        if fits or groups == most or run.settings.reduces:
+        if fits or groups == most or run.execution.reduces:
             return groups, group_of
         groups *= 2
 

@@ -22,7 +22,8 @@ from apriori_kit.engines.runner import COUNTING
 from apriori_kit.errors import BudgetError
 from apriori_kit.kernels.search.space import ALL, Goal
 from apriori_kit.kernels.store import Index
-from apriori_kit.options.settings import Lengths
+from apriori_kit.options.naming import option
+from apriori_kit.options.query import Lengths
 from apriori_kit.options.sizes import format_size
 
 SIZE, TOO_LOW = "size", "too low"
@@ -90,7 +91,7 @@ def _within_budget(batches: Iterable[Batch], memory: int) -> Iterator[Array]:
         if held > memory * _MOST_SHARE:
             raise BudgetError(
                 f"One group's baskets need more than the {format_size(memory)} that a task has",
-                "Raise --memory, --reduces or the support",
+                f"Raise {option('memory')}, {option('reduces')} or the support",
             )
         yield batch["codes"]
 

@@ -17,6 +17,7 @@ from apriori_kit.kernels.search.layout import PLANES
 from apriori_kit.kernels.search.projection import MERGE_BITS, SPAN, Scratch
 from apriori_kit.kernels.search.space import Found, Goal, Stack
 from apriori_kit.kernels.store import Index
+from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
 
 LEAST_SPAN = 1 << 17
@@ -81,7 +82,7 @@ class Searcher:
         if 4 * heap + 8 * words > self._memory or heap >= NO_CODE:
             raise BudgetError(
                 f"The search needs more than the {format_size(self._memory)} that a thread has",
-                "Raise --memory or the support, or lower --threads",
+                f"Raise {option('memory')} or the support, or lower {option('threads')}",
             )
         self._stack = stack._replace(
             heap=_grown(stack.heap, heap), words=_grown(stack.words, words)

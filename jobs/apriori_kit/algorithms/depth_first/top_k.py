@@ -10,20 +10,21 @@ from apriori_kit.answers.families import FAMILIES, Families
 from apriori_kit.arrays import Array
 from apriori_kit.engines.contract import Batch
 from apriori_kit.errors import BudgetError
-from apriori_kit.options.settings import Lengths, Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.query import ItemsetQuery, Lengths
 from apriori_kit.options.sizes import MIB, format_size
 
 _COPIES = 4  # made of the families while they are sorted
 
 
-def lowest_possible(item_counts: Array, settings: Settings) -> int:
+def lowest_possible(item_counts: Array, query: ItemsetQuery) -> int:
     """What the items alone prove of the final threshold. `item_counts` rise."""
-    is_closed = settings.kind == "closed"
-    if settings.min_length > 1 or (is_closed and settings.max_length):
+    is_closed = query.kind == "closed"
+    if query.min_length > 1 or (is_closed and query.max_length):
         return 1
     # Items with the same count may share one closed itemset.
     counts = np.unique(item_counts) if is_closed else item_counts
-    return max(1, int(counts[-settings.top])) if settings.top and len(counts) >= settings.top else 1
+    return max(1, int(counts[-query.top])) if query.top and len(counts) >= query.top else 1
 
 
 class TopK:
@@ -65,7 +66,8 @@ class TopK:
                 raise BudgetError(
                     f"The {self.top:,} highest counts and their ties need more than the "
                     f"{format_size(self._memory)} that a task has",
-                    "Lower --top, set --max-length, or use --kind closed",
+                    f"Lower {option('top')}, set {option('max_length')}, "
+                    f"or use {option(kind='closed')}",
                 )
 
     def sorted(self) -> list[Families]:

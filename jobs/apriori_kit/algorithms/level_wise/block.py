@@ -19,7 +19,7 @@ from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.jit.instructions import LANES
 from apriori_kit.kernels.level_wise import pairs
 from apriori_kit.kernels.store import tally
-from apriori_kit.options.settings import COUNTERS
+from apriori_kit.options.execution import COUNTERS
 
 
 class Block:

@@ -37,7 +37,7 @@ class Counted:
 
 
 def count_job(run: Run, name: str, count: Count, given: Level) -> Counted:
-    run.widen_for(len(given))
+    run.repartition(run.partitioning.for_level(run.blocks, len(given)))
     job = Job(
         name,
         reads=BASKETS,

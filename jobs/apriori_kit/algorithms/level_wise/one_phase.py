@@ -13,8 +13,9 @@ from apriori_kit.answers.too_large import format_count
 from apriori_kit.arrays import Array
 from apriori_kit.concurrency import progress
 from apriori_kit.engines.runner import CANDIDATES, COUNTING
-from apriori_kit.errors import BudgetError
-from apriori_kit.options.settings import Lengths
+from apriori_kit.errors import BudgetError, ErrorKind
+from apriori_kit.options.naming import option
+from apriori_kit.options.query import Lengths
 
 
 def one_phase(run: Run) -> Iterator[Level]:
@@ -22,8 +23,10 @@ def one_phase(run: Run) -> Iterator[Level]:
     longest, limit = min(run.limits.longest, len(by_length) - 1), run.limits.results
     if (subsets := _count_subsets(by_length, longest)) > limit:
         raise BudgetError(
-            f"one-phase would emit {format_count(subsets)} subsets, and --max-results is {limit:,}",
-            "Set --max-length, or use --algorithm depth-first",
+            f"one-phase would emit {format_count(subsets)} subsets, "
+            f"and {option('max_results')} is {limit:,}",
+            f"Set {option('max_length')}, or use {option(algorithm='depth-first')}",
+            ErrorKind.TOO_MANY_RESULTS,
         )
     count = partial(_every_subset, longest)
     yield from count_levels(run, "count-subsets", count, Level.empty(1)).levels.values()

@@ -2,17 +2,16 @@
 
 import importlib.util
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from apriori_kit.algorithms.level_wise.level import Level, tallied
+from apriori_kit.algorithms.level_wise.selection import Driver
 from apriori_kit.algorithms.run import Run
 from apriori_kit.errors import InputError
-
-Driver = Callable[[Run], Iterator[Level]]
 
 _MODULE = "apriori_kit_own_algorithm"
 

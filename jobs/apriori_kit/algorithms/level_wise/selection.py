@@ -1,15 +1,31 @@
 """From a driver's levels to the answer that was asked for: its kind, lengths and size."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from apriori_kit.algorithms.level_wise.level import Level
 from apriori_kit.algorithms.limits import Limits
-from apriori_kit.answers.families import Families
+from apriori_kit.algorithms.run import Run
+from apriori_kit.answers.families import Answer, Families
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.kernels.level_wise.rows import mark_subsets
+
+type Driver = Callable[[Run], Iterator[Level]]
+
+
+def level_by_level(driver: Driver) -> Callable[[Run], Answer]:
+    """The algorithm of a driver that yields the frequent itemsets of each length in turn."""
+
+    def find_answer(run: Run) -> Answer:
+        run.repartition(run.partitioning.within_memory(run.blocks))
+        dictionary = run.blocks.dictionary
+        values, labels = dictionary.labels_from(dictionary.first_with(run.min_count))
+        levels = select(driver(run), run.query.kind, run.limits)
+        return Answer(values, ([*as_families(level, labels)] for level in levels))
+
+    return find_answer
 
 
 def select(levels: Iterable[Level], kind: str, limits: Limits) -> Iterator[Level]:

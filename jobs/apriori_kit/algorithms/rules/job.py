@@ -18,8 +18,8 @@ from apriori_kit.engines.contract import Batch, Job, Side
 from apriori_kit.engines.runner import COUNTING, Runner
 from apriori_kit.errors import MissingSubsetError
 from apriori_kit.kernels.answers import rules as kernels
-from apriori_kit.options.rule_settings import RuleSettings
-from apriori_kit.options.settings import NO_LIMIT, Settings
+from apriori_kit.options.execution import Execution
+from apriori_kit.options.query import NO_LIMIT, RuleQuery
 
 log = logging.getLogger(__name__)
 
@@ -39,21 +39,21 @@ class _Budget:
 
 
 def find_rules(
-    runner: Runner, catalogue: Catalogue, asked: RuleSettings, settings: Settings
+    runner: Runner, catalogue: Catalogue, query: RuleQuery, execution: Execution, limit: int
 ) -> RuleRows:
     """The rules stay in the engine until their batches are read."""
-    capacity, limit, decoder = runner.engine.capacity, settings.max_results, catalogue.decoder
-    sides = _allowed(asked.antecedent, decoder) * kernels.IN_ANTECEDENT
-    sides |= _allowed(asked.consequent, decoder) * kernels.IN_CONSEQUENT
+    capacity, decoder = runner.engine.capacity, catalogue.decoder
+    sides = _allowed(query.antecedent, decoder) * kernels.IN_ANTECEDENT
+    sides |= _allowed(query.consequent, decoder) * kernels.IN_CONSEQUENT
     ask = kernels.Ask(
         baskets=decoder.facts.baskets,
-        min_confidence=asked.min_confidence,
-        min_lift=asked.min_lift,
+        min_confidence=query.min_confidence,
+        min_lift=query.min_lift,
         max_p_value=1.0,
-        shortest=asked.lengths.shortest,
-        longest=asked.lengths.longest,
-        max_consequent=min(asked.max_consequent or NO_LIMIT, NO_LIMIT),
-        prunes=bool(asked.prune_redundant),
+        shortest=query.lengths.shortest,
+        longest=query.lengths.longest,
+        max_consequent=min(query.max_consequent or NO_LIMIT, NO_LIMIT),
+        prunes=bool(query.prune_redundant),
     )
     itemsets = {"offsets": catalogue.offsets, "items": catalogue.items, "counts": catalogue.counts}
     if catalogue.lengths.max(initial=0) > kernels.MOST_ITEMS:
@@ -69,13 +69,13 @@ def find_rules(
         totals,
     )
     tested, certain = totals.tolist()
-    if asked.max_p_value < 1:
-        ask = ask._replace(max_p_value=asked.max_p_value / max(1, tested))
+    if query.max_p_value < 1:
+        ask = ask._replace(max_p_value=query.max_p_value / max(1, tested))
     elif certain > limit and not (ask.prunes or ask.min_lift):
-        raise too_large.too_many_rules(certain, certain == tested, limit)
+        raise too_large.rules(certain, is_whole=certain == tested).over_max_results(limit)
 
     most_tasks = capacity.maps * (_TASKS_A_THREAD if capacity.threads > 1 else 1)
-    tasks = settings.maps or int(np.clip(tested // _RULES_A_TASK, 1, most_tasks))
+    tasks = execution.maps or int(np.clip(tested // _RULES_A_TASK, 1, most_tasks))
     seed, table = catalogue.index
     side = itemsets | {"table": table, "sides": sides}
     job = Job(
@@ -88,9 +88,9 @@ def find_rules(
     dataset, fetched = runner.run(job, runner.engine.put([[]] * tasks), fetch=[SIZE])
     found = sum(int(batch["rules"][0]) for batch in fetched[SIZE])
     if found > limit:
-        raise too_large.too_many_rules(found, True, limit)
+        raise too_large.rules(found, is_whole=True).over_max_results(limit)
     batches = (batch["rules"] for batch in runner.engine.stream(dataset, RULES))
-    return RuleRows(catalogue, batches, found, tested, settings.threads_used)
+    return RuleRows(catalogue, batches, found, tested, execution.threads_used)
 
 
 def _allowed(items: Iterable[object] | None, decoder: Decoder) -> Array:
@@ -142,7 +142,7 @@ def _find_in_range(
         found += made
         budget.spent += made
         if budget.spent > budget.limit:
-            raise too_large.too_many_rules(budget.spent, False, budget.limit)
+            raise too_large.rules(budget.spent, is_whole=False).over_max_results(budget.limit)
         progress.advance((state[kernels.ITEMSET] - before) / total)
         if made:
             yield part, Batch.of(RULES, rules=arrays.copy(rules[:made]))

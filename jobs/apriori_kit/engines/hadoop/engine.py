@@ -17,14 +17,12 @@ import mrjob
 from mrjob.local import LocalMRJobRunner
 from mrjob.step import StepFailedException
 
-from apriori_kit.engines.contract import Batch, Capacity, Job
+from apriori_kit.engines.contract import Batch, Capacity, Job, Resources
 from apriori_kit.engines.hadoop import part_files
 from apriori_kit.engines.hadoop.streaming_job import PLAN, StreamingJob
 from apriori_kit.engines.hadoop.yarn_runner import WebHdfsFilesystem, YarnRunner
-from apriori_kit.engines.local.engine import own_capacity
 from apriori_kit.engines.remote import Scratch, data_memory, task_environment
 from apriori_kit.errors import RunError
-from apriori_kit.options.settings import Settings
 from apriori_kit.storage import hdfs
 
 # With no handler, Python would print mrjob's remarks on its own configuration for every job.
@@ -38,7 +36,9 @@ class Folder:
 
 
 class HadoopEngine:
-    def __init__(self, settings: Settings) -> None:
+    name = "hadoop"
+
+    def __init__(self, resources: Resources) -> None:
         self._on_yarn = hdfs.is_configured()
         self._scratch = Scratch(on_hdfs=self._on_yarn)
         self.versions = {"mrjob": mrjob.__version__}
@@ -50,11 +50,10 @@ class HadoopEngine:
             self.capacity = Capacity(
                 maps=int(site.get("mapreduce.job.maps", 8)),
                 reduces=int(site.get("mapreduce.job.reduces", 8)),
-                memory=settings.memory_bytes
-                or data_memory(site.get("apriori.task.memory.mb", "512")),
+                memory=resources.memory or data_memory(site.get("apriori.task.memory.mb", "512")),
             )
         else:
-            own = own_capacity(settings)
+            own = resources.on_this_machine()
             self.ran_on = "mrjob's local runner"
             self.capacity = Capacity(own.maps, own.reduces, own.task_memory)
 

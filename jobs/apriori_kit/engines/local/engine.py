@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from apriori_kit.concurrency import parallel
-from apriori_kit.engines.contract import Batch, Capacity, Job
+from apriori_kit.engines.contract import Batch, Job, Resources
 from apriori_kit.engines.local.spool import Held, Spool
 from apriori_kit.engines.tasks import map_task, reduce_task
-from apriori_kit.options.settings import Settings
-from apriori_kit.options.sizes import MIB, machine_memory
+from apriori_kit.options.sizes import MIB
 
 Parts = list[list[Held]]
 
@@ -16,16 +15,12 @@ Parts = list[list[Held]]
 _ANSWER_IN_MEMORY = 192 * MIB
 
 
-def own_capacity(settings: Settings) -> Capacity:
-    threads = settings.threads_used
-    return Capacity(threads, threads, settings.memory_bytes or machine_memory() // 2, threads)
-
-
 class LocalEngine:
+    name = "local"
     ran_on = "this machine"
 
-    def __init__(self, settings: Settings) -> None:
-        self.capacity = own_capacity(settings)
+    def __init__(self, resources: Resources) -> None:
+        self.capacity = resources.on_this_machine()
         self.versions: dict[str, str] = {}
         self.applications: list[str] = []
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from pyspark.sql import SparkSession
 
-from apriori_kit.engines.contract import Capacity
-from apriori_kit.engines.local.engine import own_capacity
+from apriori_kit.concurrency.parallel import usable_cores
+from apriori_kit.engines.contract import Capacity, Resources
 from apriori_kit.engines.remote import data_memory
-from apriori_kit.options.settings import MOST_TASKS, Settings
+from apriori_kit.options.execution import MOST_TASKS
 from apriori_kit.options.sizes import MIB, parse_size
 
 CONNECT = "Spark Connect"
@@ -22,14 +22,14 @@ def master_of(session: SparkSession) -> str:
     return CONNECT if is_remote else str(session.sparkContext.master)
 
 
-def capacity_of(session: SparkSession, settings: Settings) -> Capacity:
+def capacity_of(session: SparkSession, resources: Resources) -> Capacity:
     master = master_of(session)
     if local := re.match(r"local(?:$|\[(\d+|\*))", master):
         threads = None if local[1] == "*" else int(local[1] or 1)
-        own = own_capacity(replace(settings, threads=threads))
+        own = replace(resources, threads=threads or usable_cores()).on_this_machine()
         return Capacity(own.maps, own.reduces, own.task_memory // 2)  # the JVM has the rest
     tasks = _tasks(session, master)
-    return Capacity(tasks, tasks, settings.memory_bytes or _task_memory(session))
+    return Capacity(tasks, tasks, resources.memory or _task_memory(session))
 
 
 def _tasks(session: SparkSession, master: str) -> int:

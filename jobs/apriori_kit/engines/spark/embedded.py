@@ -14,23 +14,22 @@ from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
-from apriori_kit.engines.local.engine import own_capacity
+from apriori_kit.engines.contract import Resources
 from apriori_kit.engines.spark import worker
 from apriori_kit.errors import RunError
 from apriori_kit.kernels.answers.families import measure
-from apriori_kit.options.settings import Settings
 from apriori_kit.options.sizes import MIB
 
 _LEAST_HEAP = 512 * MIB
 
 
 @contextmanager
-def embedded(settings: Settings, options: dict[str, str]) -> Iterator[SparkSession]:
+def embedded(resources: Resources, options: dict[str, str]) -> Iterator[SparkSession]:
     measure.load()  # if kernels must be compiled, then here, where the user sees the message
     with ExitStack() as stack:
         scratch = tempfile.TemporaryDirectory(prefix="apriori-kit-", ignore_cleanup_errors=True)
         folder = Path(stack.enter_context(scratch))
-        options = options | _options(settings, folder)
+        options = options | _options(resources, folder)
         # PySpark keeps one JVM a process, and a session that the caller stopped leaves it running.
         is_own_jvm = SparkContext._gateway is None
         if is_own_jvm:
@@ -49,8 +48,8 @@ def _start_workers(context: SparkContext) -> None:
         context.range(context.defaultParallelism).foreach(worker.warm_up)
 
 
-def _options(settings: Settings, folder: Path) -> dict[str, str]:
-    capacity = own_capacity(settings)
+def _options(resources: Resources, folder: Path) -> dict[str, str]:
+    capacity = resources.on_this_machine()
     logging = Path(__file__).with_name("log4j2.properties").as_uri()
     java = [f"-Dlog4j2.configurationFile={logging}", f'"-Djava.io.tmpdir={folder}"']
     # This JVM only moves bytes, and lives too briefly to repay the optimising compiler.

@@ -14,13 +14,13 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 from pyspark.sql.types import StructType
 
-from apriori_kit.engines.contract import Batch, Job
+from apriori_kit.engines import wire
+from apriori_kit.engines.contract import Batch, Job, Resources
 from apriori_kit.engines.remote import Scratch
 from apriori_kit.engines.spark import transport
 from apriori_kit.engines.spark.capacity import CONNECT, capacity_of, master_of
 from apriori_kit.engines.spark.sessions import callers_session, own_session
 from apriori_kit.errors import RunError
-from apriori_kit.options.settings import Settings
 from apriori_kit.options.sizes import MIB
 
 _FETCH_ROWS = 32 * MIB // transport.ROW_BYTES
@@ -37,16 +37,18 @@ class Frame:
 
 
 class SparkEngine:
-    def __init__(self, settings: Settings, session: SparkSession | None = None) -> None:
+    name = "spark"
+
+    def __init__(self, resources: Resources, session: SparkSession | None = None) -> None:
         self._cached: list[Frame] = []
         with _plain_errors(), ExitStack() as stack:
             theirs = session or callers_session()
-            self._session = theirs or stack.enter_context(own_session(settings))
+            self._session = theirs or stack.enter_context(own_session(resources))
             if theirs:
                 stack.callback(self._drop_all)
             master = master_of(self._session)
             self._on_yarn = master == "yarn"
-            self.capacity = capacity_of(self._session, settings)
+            self.capacity = capacity_of(self._session, resources)
             self.ran_on = {"yarn": "YARN", CONNECT: CONNECT}.get(master, f"Spark at {master}")
             if not theirs and master.startswith("local"):
                 self.ran_on = "embedded Spark"
@@ -59,7 +61,9 @@ class SparkEngine:
 
     def put(self, parts: Sequence[Sequence[Batch]]) -> Frame:
         numbers = self._session.range(0, len(parts), numPartitions=len(parts))
-        return Frame(numbers, partial(transport.read_given, parts))
+        # A slice that is pickled would take all of its array along, and an encoded one does not.
+        encoded = [[wire.encode(batch) for batch in part] for part in parts]
+        return Frame(numbers, partial(transport.read_given, encoded))
 
     def adopt(self, table: DataFrame, name: str, *, parts: int) -> Frame:
         """The caller's rows as batches called `name`, in at most so many parts."""

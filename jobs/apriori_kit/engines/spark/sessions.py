@@ -14,9 +14,9 @@ from pathlib import Path
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
+from apriori_kit.engines.contract import Resources
 from apriori_kit.engines.remote import task_environment
 from apriori_kit.errors import RunError
-from apriori_kit.options.settings import Settings
 
 # Our rows are 8 KiB each, and Spark would buffer 10,000 of them.
 _ALWAYS = {
@@ -44,7 +44,7 @@ def callers_session() -> SparkSession | None:
 
 
 @contextmanager
-def own_session(settings: Settings) -> Iterator[SparkSession]:
+def own_session(resources: Resources) -> Iterator[SparkSession]:
     """As spark-defaults.conf says, or else embedded."""
     from apriori_kit.engines.spark.embedded import embedded
 
@@ -57,7 +57,7 @@ def own_session(settings: Settings) -> Iterator[SparkSession]:
         stack.enter_context(_without_py4j_tracebacks())
         with _keeping_ctrl_c():
             started = (
-                _configured(options) if _has_configured_master() else embedded(settings, options)
+                _configured(options) if _has_configured_master() else embedded(resources, options)
             )
             session = stack.enter_context(started)
         yield session

@@ -102,11 +102,11 @@ def _checksum(batch: Batch) -> int:
     return zlib.crc32(b"".join(buffers))
 
 
-def read_given(parts: Sequence[Sequence[Batch]], frames: Frames) -> Parts:
+def read_given(parts: Sequence[Sequence[pa.Buffer]], frames: Frames) -> Parts:
     """Reads parts that travel with the task; the frame only numbers them."""
     for frame in frames:
         for part in frame["id"].to_pylist():
-            yield part, iter(parts[part])
+            yield part, map(wire.decode, parts[part])
 
 
 def read_table(name: str, frames: Frames) -> Parts:

@@ -11,7 +11,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def task(function: Callable[P, Iterable[T]]) -> Callable[P, Iterator[T]]:
+def task[**P, T](function: Callable[P, Iterable[T]]) -> Callable[P, Iterator[T]]:
     @functools.wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
         yield from function(*args, **kwargs)

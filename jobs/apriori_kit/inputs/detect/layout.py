@@ -1,7 +1,6 @@
 """Settles a table's layout and which columns count, or says which flags would."""
 
 import re
-import shlex
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ from apriori_kit.errors import InputError
 from apriori_kit.inputs import cells
 from apriori_kit.inputs.detect.sample import ITEM_NAME, KEY_NAME, SEPARATORS, TRUTHS
 from apriori_kit.inputs.table import Table, listed
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
 
 _INDEX_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 
@@ -23,45 +23,50 @@ class Layout(NamedTuple):
     between: str = ""  # the items of a list that is written as text
 
 
-def choose(table: Table, settings: Settings) -> Layout:
-    if settings.item is not None and settings.layout in ("one-hot", "attributes"):
+def choose(table: Table, options: Reading) -> Layout:
+    if options.item is not None and options.layout in ("one-hot", "attributes"):
         raise InputError(
-            f"--layout {settings.layout} takes its items from every column. Leave out --item."
+            f"{option(layout=options.layout)} takes its items from every column. "
+            f"Leave out {option('item')}."
         )
-    keys = list(dict.fromkeys(map(table.find, settings.basket)))
-    item = None if settings.item is None else table.find(settings.item)
+    keys = list(dict.fromkeys(map(table.find, options.basket)))
+    item = None if options.item is None else table.find(options.item)
     if item in keys:
-        raise InputError(f"--basket and --item both name {settings.item}. Name two columns.")
-    if settings.layout in (None, "long") and keys and item is not None:
+        raise InputError(
+            f"{option('basket')} and {option('item')} both name {options.item}. Name two columns."
+        )
+    if options.layout in (None, "long") and keys and item is not None:
         return Layout("long", [*keys, item])
-    if settings.layout == "long":
-        raise _not_evident(table, settings)
+    if options.layout == "long":
+        raise _not_evident(table, options)
     if item is not None:
         column = table.head()[item]
         if cells.is_list(column.type):
             return Layout("lists", [item])
-        if settings.layout is None or not cells.is_text(cells.value_type(column.type)):
-            raise _not_evident(table, settings)
-        return Layout("lists", [item], _between_items(table.name, settings.item, column))
+        if options.layout is None or not cells.is_text(cells.value_type(column.type)):
+            raise _not_evident(table, options)
+        return Layout("lists", [item], _between_items(table.name, options.item, column))
 
     indexes = {at for at, label in enumerate(table.labels) if _INDEX_NAME.fullmatch(str(label))}
-    if settings.layout == "baskets":  # a header often names only the first of a basket's cells
+    if options.layout == "baskets":  # a header often names only the first of a basket's cells
         indexes = {at for at in indexes if at == 0 or str(table.labels[at]).startswith("__")}
     columns = sorted(set(range(len(table.labels))) - indexes - set(keys))
     if not columns:
         raise InputError(f"{table.name} has no named column to take items from.")
-    if settings.layout in ("one-hot", "attributes"):
-        return Layout(settings.layout, columns)
-    if settings.layout is None and table.is_one_hot():
+    if options.layout in ("one-hot", "attributes"):
+        return Layout(options.layout, columns)
+    if options.layout is None and table.is_one_hot():
         return Layout("one-hot", columns)
     head = table.head()
     lists = [at for at in columns if cells.is_list(head[at].type)]
     if len(lists) > 1:
         names = listed([table.labels[at] for at in lists])
-        raise InputError(f"{table.name} has lists in the columns {names}. Name one with --item.")
+        raise InputError(
+            f"{table.name} has lists in the columns {names}. Name one with {option('item')}."
+        )
     if lists:
         return Layout("lists", lists)
-    if settings.layout == "baskets":
+    if options.layout == "baskets":
         return Layout("baskets", columns)
     alike = defaultdict(list)  # a wide table's columns are judged together
     for at in columns:
@@ -70,7 +75,7 @@ def choose(table: Table, settings: Settings) -> Layout:
         return Layout("one-hot", columns)
     if not keys and _is_bare_baskets(table, head):
         return Layout("baskets", columns)
-    raise _not_evident(table, settings)
+    raise _not_evident(table, options)
 
 
 def _between_items(name: str, label: object, column: pa.Array) -> str:
@@ -103,16 +108,18 @@ def _is_bare_baskets(table: Table, head: list[pa.Array]) -> bool:
     )
 
 
-def _not_evident(table: Table, settings: Settings) -> InputError:
-    def guess(given: object, pattern: str) -> str:
+def _not_evident(table: Table, options: Reading) -> InputError:
+    def guess(given: object, pattern: str) -> object:
         names = [str(label) for label in table.labels]
         fits = (n for word in pattern.split("|") for n in names if re.search(word, n, re.I))
-        return shlex.quote(str(given if given is not None else next(fits, "COLUMN")))
+        return given if given is not None else next(fits, "COLUMN")
 
-    keys = " ".join(f"--basket {guess(key, KEY_NAME)}" for key in settings.basket or [None])
-    flags = f"{keys} --item {guess(settings.item, ITEM_NAME)}"
+    keys = [guess(key, KEY_NAME) for key in options.basket or [None]]
+    flags = option(basket=keys if len(keys) > 1 else keys[0], item=guess(options.item, ITEM_NAME))
     others = (
-        "" if settings.layout == "long" else ", or else --layout one-hot, attributes or baskets"
+        ""
+        if options.layout == "long"
+        else f", or else {option('layout')} one-hot, attributes or baskets"
     )
     return InputError(
         f"{table.name} is a table with the columns {listed(table.labels)}.\n"

@@ -11,7 +11,8 @@ from apriori_kit.inputs.detect import sample
 from apriori_kit.inputs.detect.sample import SAMPLE_ROWS, SEPARATORS, Row
 from apriori_kit.inputs.files.lines import read_head
 from apriori_kit.inputs.files.splits import Split, TextFormat, not_utf8
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
 
 _SPMF_MARKS = ("-1", "-2")
 _QUOTED = re.compile(r'"[^"]*"')
@@ -21,20 +22,20 @@ _PREAMBLE = re.compile(
 )
 
 
-def sniff(file: Split, settings: Settings, *, is_table: bool = False) -> tuple[Split, list[Row]]:
+def sniff(file: Split, options: Reading, *, is_table: bool = False) -> tuple[Split, list[Row]]:
     """The file with its format, which has columns if it is a table, and then its first rows."""
     head = read_head(file)
     preamble = _PREAMBLE.match(head)
     assert preamble
     start = preamble.end()
-    stated = file.format.separator or settings.separator or (preamble[1] or b"").decode("latin-1")
-    is_table |= bool(settings.basket) or settings.item is not None
-    is_table |= settings.layout not in (None, "baskets")
+    stated = file.format.separator or options.separator or (preamble[1] or b"").decode("latin-1")
+    is_table |= bool(options.basket) or options.item is not None
+    is_table |= options.layout not in (None, "baskets")
     if not (is_table or stated) and _is_fimi(head):
         return file, []
-    if is_table or settings.layout is None:
+    if is_table or options.layout is None:
         separator, rows = _as_table(head, start, stated)
-        if table := _find_columns(file, rows, separator, settings, is_table=is_table):
+        if table := _find_columns(file, rows, separator, options, is_table=is_table):
             _check_table(file, head, table[0])
             return replace(file, format=table[0]), table[1]
 
@@ -46,12 +47,13 @@ def sniff(file: Split, settings: Settings, *, is_table: bool = False) -> tuple[S
     rows = sample.first_rows(head, start, separator)
     if rows and separator and sample.has_numbered_names(rows):
         start = rows[0].end
-    elif rows and settings.layout is None:
+    elif rows and options.layout is None:
         _refuse_title(file.name, head, rows)
     elif rows and sample.has_column_names(rows):
         raise InputError(
             f"{file.name} starts with the header {', '.join(rows[0].cells)[:60]}, not a basket.\n"
-            "Name a column that holds no items with --basket, or one that lists them with --item. "
+            f"Name a column that holds no items with {option('basket')}, "
+            f"or one that lists them with {option('item')}. "
             "If the rows differ in length, remove the header and any such column."
         )
     has_marks = separator is None and any(row.cells[-2:] == list(_SPMF_MARKS) for row in rows)
@@ -82,14 +84,14 @@ def _as_table(head: bytes, start: int, stated: str) -> tuple[str | None, list[Ro
 
 
 def _find_columns(
-    file: Split, rows: Sequence[Row], separator: str | None, settings: Settings, *, is_table: bool
+    file: Split, rows: Sequence[Row], separator: str | None, options: Reading, *, is_table: bool
 ) -> tuple[TextFormat, list[Row]] | None:
     if not rows:
         if is_table:
             raise InputError(f"{file.name} has no header and no rows.")
         return None
-    named = [str(name).strip().casefold() for name in (*settings.basket, settings.item)]
-    named = named[:-1] if settings.item is None else named
+    named = [str(name).strip().casefold() for name in (*options.basket, options.item)]
+    named = named[:-1] if options.item is None else named
     holds_names = (set(named) <= {cell.casefold() for cell in row.cells} for row in rows)
     by_number = bool(named) and all(name.isdigit() for name in named)
     at = next((at for at, holds in enumerate(holds_names) if holds), None)
@@ -161,7 +163,7 @@ def _find_separator(name: str, extension: str, lines: list[str]) -> str | None:
 def _ambiguous(name: str, one: str, other: str) -> InputError:
     return InputError(
         f"The items of {name} could be split at {one!r} or at {other!r}. "
-        f"Say which: --separator {one!r} or --separator {other!r}."
+        f"Say which: {option(separator=one)} or {option(separator=other)}."
     )
 
 
@@ -182,5 +184,5 @@ def _refuse_title(name: str, head: bytes, rows: list[Row]) -> None:
     if words_above_numbers or stands_apart or line.startswith("# "):
         raise InputError(
             f"{name} starts with {line[:60]!r}, which looks like a title and not a basket. "
-            "Remove it, or add --layout baskets to mine it."
+            f"Remove it, or add {option(layout='baskets')} to mine it."
         )

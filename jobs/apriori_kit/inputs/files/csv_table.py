@@ -19,7 +19,8 @@ from apriori_kit.inputs.files.lines import LONGEST_LINE, read_texts
 from apriori_kit.inputs.files.splits import Split, not_utf8
 from apriori_kit.kernels.loading import parsing
 from apriori_kit.kernels.loading.dictionary import SLACK
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
 from apriori_kit.options.sizes import MIB
 
 # Each call to Arrow has a cost of its own, and more for every column.
@@ -29,26 +30,27 @@ _MALFORMED = "Check its quotes and separators."
 
 class CsvTable(FileTable):
     def __init__(
-        self, name: str, files: Sequence[Split], rows: Sequence[Row], settings: Settings
+        self, name: str, files: Sequence[Split], rows: Sequence[Row], options: Reading
     ) -> None:
         text = files[0].format
-        if not text.has_header and not (settings.basket or settings.item is not None):
+        if not text.has_header and not (options.basket or options.item is not None):
             raise InputError(
                 f"{name} looks like a table with no header, whose first row is "
                 f"{', '.join(rows[0].cells)[:60]}.\nAdd a header, or number the columns as in "
-                "--basket 1 --item 2, or add --layout baskets if each line is a basket."
+                f"{option(basket=1, item=2)}, or add {option(layout='baskets')} "
+                "if each line is a basket."
             )
         even = [row.cells for row in rows if len(row.cells) == len(text.columns)]
         even = [row for row in even if tuple(row) != text.columns]
         head = [arrays.texts([row[at] for row in even]) for at in range(len(text.columns))]
         super().__init__(name, files, head)
-        if settings.layout == "attributes" and settings.item is None:
+        if options.layout == "attributes" and options.item is None:
             _refuse_missing_header(name, text.columns, even)
         # Where a table writes nothing for false, a row of empty cells is a basket. A long table
         # drops such rows itself.
         truths = {TRUTHS.get(cell.lower()) for row in even for cell in row if cell}
-        writes_no_false = settings.layout in (None, "one-hot") and truths == {True}
-        self._keeps_empty_rows = writes_no_false or settings.item is not None
+        writes_no_false = options.layout in (None, "one-hot") and truths == {True}
+        self._keeps_empty_rows = writes_no_false or options.item is not None
 
     def interpret(self, items: pa.Array) -> pa.Array:
         for item in items.filter(pc.match_substring_regex(items, "[\r\n]"))[:1].to_pylist():

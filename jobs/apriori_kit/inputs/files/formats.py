@@ -15,7 +15,8 @@ from apriori_kit.inputs.files import splits
 from apriori_kit.inputs.files.splits import Split
 from apriori_kit.inputs.files.text import load_text
 from apriori_kit.inputs.table import Blocking, Table
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
 from apriori_kit.storage import files
 
 _FORMATS = {
@@ -25,17 +26,19 @@ _FORMATS = {
 }
 
 
-def open_files(location: files.Location, settings: Settings) -> Table | TextSource:
-    name, found = os.fspath(location), splits.find_files(location, settings.encoding)
+def open_files(location: files.Location, options: Reading) -> Table | TextSource:
+    name, found = os.fspath(location), splits.find_files(location, options.encoding)
     kinds = {_FORMATS.get(file.extension, "text"): file.name for file in found}
     if len(kinds) > 1:
         mixed = " and ".join(f"{file} is {kind}" for kind, file in kinds.items())
         raise InputError(f"{mixed}. Keep only the parts of one table in the folder.")
     (kind,) = kinds
-    if settings.sheet is not None and kind != "a workbook":
-        raise InputError(f"{name} is {kind}, which has no sheets. Leave out --sheet.")
-    if settings.separator and kind != "text":
-        raise InputError(f"{name} is {kind}, which has no separator. Leave out --separator.")
+    if options.sheet is not None and kind != "a workbook":
+        raise InputError(f"{name} is {kind}, which has no sheets. Leave out {option('sheet')}.")
+    if options.separator and kind != "text":
+        raise InputError(
+            f"{name} is {kind}, which has no separator. Leave out {option('separator')}."
+        )
     if kind == "Parquet":
         from apriori_kit.inputs.files.parquet_table import ParquetTable
 
@@ -43,27 +46,27 @@ def open_files(location: files.Location, settings: Settings) -> Table | TextSour
     if kind == "JSON Lines":
         from apriori_kit.inputs.files.json_table import JsonTable
 
-        return JsonTable(name, found, settings)
+        return JsonTable(name, found, options)
     if kind == "a workbook":
         from apriori_kit.inputs.files.workbooks import as_csv
 
-        found = [as_csv(file, settings.sheet) for file in found]
-    return _open_text(name, found, settings)
+        found = [as_csv(file, options.sheet) for file in found]
+    return _open_text(name, found, options)
 
 
-def _open_text(name: str, found: Sequence[Split], settings: Settings) -> Table | TextSource:
-    first, rows = sniff(found[0], settings)
+def _open_text(name: str, found: Sequence[Split], options: Reading) -> Table | TextSource:
+    first, rows = sniff(found[0], options)
     is_table = bool(first.format.columns)
-    described = [first, *(sniff(file, settings, is_table=is_table)[0] for file in found[1:])]
+    described = [first, *(sniff(file, options, is_table=is_table)[0] for file in found[1:])]
     if is_table:
         from apriori_kit.inputs.files.csv_table import CsvTable
 
-        return CsvTable(name, described, rows, settings)
+        return CsvTable(name, described, rows, options)
     for file in described:
         if file.format.columns:
             raise InputError(
                 f"{file.name} looks like a table, and {first.name} like a basket a line. "
-                "Say which they are with --layout."
+                f"Say which they are with {option('layout')}."
             )
     return TextSource(name, described)
 

@@ -13,7 +13,7 @@ from apriori_kit.errors import InputError
 from apriori_kit.inputs.files.file_table import FileTable, SplitReader
 from apriori_kit.inputs.files.lines import read_head, read_texts
 from apriori_kit.inputs.files.splits import Split, TextFormat
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.reading import Reading
 
 _LIST_COLUMN = "items"
 _SAMPLE_FILES = 4
@@ -23,7 +23,7 @@ _WHOLE_ARRAY = re.compile(rb"\s*\[\s*[\[{]")
 class JsonTable(FileTable):
     """The first lines settle the fields and their types, so that all tasks agree on them."""
 
-    def __init__(self, name: str, files: Sequence[Split], settings: Settings) -> None:
+    def __init__(self, name: str, files: Sequence[Split], options: Reading) -> None:
         heads = [read_head(file) for file in files]
         starts = [len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8) for head in heads]
         self._is_lists = heads[0][starts[0] :].lstrip().startswith(b"[")
@@ -38,12 +38,11 @@ class JsonTable(FileTable):
             raise InputError(f"{name} has no baskets.")
         guessed = _parse(name, text, self._is_lists, json.ParseOptions()).schema
         self._schema = pa.schema([field.with_type(_as_written(field.type)) for field in guessed])
-        options = json.ParseOptions(explicit_schema=self._schema)
-        sample = _parse(name, text, self._is_lists, options)
+        sample = _parse(name, text, self._is_lists, json.ParseOptions(explicit_schema=self._schema))
         columns = tuple(self._schema.names)
         # Where every field holds items, one that first shows later must not be passed over.
         has_list = any(pa.types.is_list(field.type) for field in self._schema)
-        self._takes_all = settings.item is None and not has_list
+        self._takes_all = options.item is None and not has_list
         files = [replace(file, format=replace(file.format, columns=columns)) for file in files]
         super().__init__(name, files, [column.combine_chunks() for column in sample.columns])
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.files.splits import Split, reading
 from apriori_kit.kernels.loading.dictionary import SLACK
+from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import MIB, format_size
 
 LONGEST_LINE = 64 * MIB
@@ -28,7 +29,7 @@ def read_head(split: Split) -> bytes:
         head = more = bytes(stream.read(_HEAD_BYTES))
         if head.count(0) > 1 + len(head) // _BYTES_A_STRAY_ZERO or head.startswith(b"\x1f\x8b"):
             known = (way for start, way in _SIGNATURES.items() if head.startswith(start))
-            way_out = next(known, "If it is UTF-16, add --encoding utf-16.")
+            way_out = next(known, f"If it is UTF-16, add {option(encoding='utf-16')}.")
             cause = f"{split.name} is not {split.encoding} text: it has zero bytes."
             raise InputError(f"{cause} {way_out}")
         # The names of SPMF's items may run on for longer, and so may the lines of a wide table.

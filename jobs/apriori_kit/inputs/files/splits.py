@@ -15,6 +15,7 @@ from pyarrow import fs
 
 from apriori_kit.engines.contract import Engine
 from apriori_kit.errors import InputError
+from apriori_kit.options.naming import option
 from apriori_kit.storage import files
 
 _COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
@@ -174,7 +175,9 @@ def reading(name: str) -> Iterator[None]:
 
 
 def not_utf8(name: str) -> InputError:
-    return InputError(f"{name} is not UTF-8 text. Name its encoding, such as --encoding cp1252.")
+    return InputError(
+        f"{name} is not UTF-8 text. Name its encoding, such as {option(encoding='cp1252')}."
+    )
 
 
 def _first_line(text: str) -> str:

@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.files.splits import Copy, Split, TextFormat, reading, seekable
 from apriori_kit.inputs.table import listed, loosely
+from apriori_kit.options.naming import option
 from apriori_kit.storage.files import spilling
 
 
@@ -46,7 +47,7 @@ def _choose_sheet(name: str, workbook: CalamineWorkbook, wanted: str | None) -> 
         raise InputError(f"{name} is empty: it has no baskets.")
     if len(filled) > 1:
         choices = listed([sheet.name for sheet in filled])
-        raise InputError(f"{name} has the sheets {choices}. Name one with --sheet.")
+        raise InputError(f"{name} has the sheets {choices}. Name one with {option('sheet')}.")
     return filled[0]
 
 

@@ -10,13 +10,13 @@ import pyarrow as pa
 
 from apriori_kit.arrays import Array
 from apriori_kit.engines.contract import Batch, Engine
-from apriori_kit.engines.local.engine import LocalEngine
 from apriori_kit.errors import InputError
 from apriori_kit.inputs import cells
 from apriori_kit.inputs.detect.sample import SAMPLE_ROWS
 from apriori_kit.inputs.frames import matrices
 from apriori_kit.inputs.table import ROWS, Blocking, Scan, SetCells, Table, read_given, rows_at_once
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
 
 _MISSING = ("nan", "<NA>", "NaT")  # how pandas spells a cell that is not text
 _BYTES_A_CELL = 16
@@ -38,13 +38,8 @@ class _MemoryTable(Table):
         blocks = blocking(table.nbytes)
         step = max(-(-len(table) // blocks), 1)
         at_once = rows_at_once(table.schema.types, len(table), table.nbytes // _BYTES_A_CELL)
-        # A slice that is sent to another process would take all of its buffers along.
-        is_sent = not isinstance(engine, LocalEngine)
         parts = [
-            [
-                Batch(ROWS, pa.concat_batches([rows]) if is_sent else rows)
-                for rows in table.slice(start, step).to_batches(at_once)
-            ]
+            [Batch(ROWS, rows) for rows in table.slice(start, step).to_batches(at_once)]
             for start in range(0, max(len(table), 1), step)
         ]
         return Scan(read_given, engine.put(parts), blocks)
@@ -96,15 +91,18 @@ class MatrixTable(_MemoryTable):
 
     def _column(self, at: int, rows: slice) -> pa.Array:
         if self._is_sparse:
-            raise InputError("A sparse matrix is read as one-hot. Leave out --layout and --item.")
+            raise InputError(
+                f"A sparse matrix is read as one-hot. "
+                f"Leave out {option('layout')} and {option('item')}."
+            )
         return from_python(self._matrix[rows, at])
 
 
 class PandasTable(_MemoryTable):
     name = "The DataFrame"
 
-    def __init__(self, frame: Any, settings: Settings) -> None:
-        named = [*settings.basket, settings.item]
+    def __init__(self, frame: Any, options: Reading) -> None:
+        named = [*options.basket, options.item]
         levels = [n for n in frame.index.names if n is not None and n in named and n not in frame]
         self._frame = frame.reset_index(levels) if levels else frame
         self.labels = self._frame.columns.tolist()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from apriori_kit.engines.registry import is_spark_frame
 from apriori_kit.errors import InputError
 from apriori_kit.inputs import cells
 from apriori_kit.inputs.frames.memory_tables import (
@@ -15,21 +16,23 @@ from apriori_kit.inputs.frames.memory_tables import (
     PolarsTable,
     from_python,
 )
+from apriori_kit.inputs.frames.spark_table import SparkTable
 from apriori_kit.inputs.table import Table
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
 
 
-def open_object(data: Any, settings: Settings, *, is_spark: bool) -> Table:
+def open_object(data: Any, options: Reading) -> Table:
     for flag in ("sheet", "separator"):
-        if getattr(settings, flag) is not None:
-            raise InputError(f"--{flag} is for files, and the data is a {type(data).__name__}.")
-    if is_spark:
-        from apriori_kit.inputs.frames.spark_table import SparkTable
-
+        if getattr(options, flag) is not None:
+            raise InputError(
+                f"{option(flag)} is for files, and the data is a {type(data).__name__}."
+            )
+    if is_spark_frame(data):
         return SparkTable(data)
     libraries = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
     if "pandas" in libraries and hasattr(data, "columns"):
-        return PandasTable(data, settings)
+        return PandasTable(data, options)
     if hasattr(data, "tocsr") or (isinstance(data, np.ndarray) and data.ndim == 2):
         return MatrixTable(data)
     if "polars" in libraries:
@@ -45,11 +48,11 @@ def open_object(data: Any, settings: Settings, *, is_spark: bool) -> Table:
     if isinstance(data, pa.Table | pa.RecordBatch):
         return ArrowTable(data.schema.names, data.columns)
     if not isinstance(data, pa.Array | pa.ChunkedArray):
-        return _from_iterable(data, settings)
+        return _from_iterable(data, options)
     return _of_lists(data)
 
 
-def _from_iterable(data: Any, settings: Settings) -> Table:
+def _from_iterable(data: Any, options: Reading) -> Table:
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise InputError(
             f"Baskets are a path, a table or lists of items, not {type(data).__name__}."
@@ -60,7 +63,7 @@ def _from_iterable(data: Any, settings: Settings) -> Table:
         return ArrowTable(labels, [from_python([row.get(at) for row in rows]) for at in labels])
     if not {list, tuple}.issuperset(map(type, rows)):
         rows = [*map(_as_list, rows)]
-    if settings.basket or settings.layout not in (None, "baskets"):
+    if options.basket or options.layout not in (None, "baskets"):
         if len({len(row or ()) for row in rows}) != 1:
             raise InputError("The rows of a table must all be of one length, and these are not.")
         columns = [from_python(column) for column in zip(*rows, strict=True)]

@@ -57,7 +57,7 @@ def code_attributes(
         items = pc.binary_join_element_wise(prefix, values, arrays.text("="))
         return apply(coder.encode(items), places)
 
-    return _by_row(np.array([*map(code, names, rows.columns)]))
+    return _by_row(np.array([*map(code, names, rows.columns, strict=True)]))
 
 
 def _common_type(columns: Sequence[pa.DataType]) -> pa.DataType:

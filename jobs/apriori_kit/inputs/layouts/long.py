@@ -24,6 +24,7 @@ from apriori_kit.inputs.layouts.segments import Segments, gather
 from apriori_kit.inputs.table import Reader
 from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.loading import dictionary
+from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
 
 _RUNS, _NEW_ITEMS = "runs", "new items"
@@ -61,7 +62,7 @@ def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> I
         if size + sum(array.nbytes for array in keys.arrays) > memory:
             raise BudgetError(
                 f"Putting the rows into baskets needs over {format_size(memory)} in one task",
-                "Use more --maps, or more --memory",
+                f"Use more {option('maps')}, or more {option('memory')}",
             )
         progress.advance()
     baskets = len(keys)

@@ -19,6 +19,7 @@ from apriori_kit.inputs.coder import Coder
 from apriori_kit.inputs.detect.sample import TRUTHS
 from apriori_kit.inputs.layouts.segments import Segments, gather
 from apriori_kit.inputs.table import ROWS, Reader, SetCells
+from apriori_kit.options.naming import option
 
 _WRONG = 2  # beside 0 and 1
 
@@ -44,7 +45,8 @@ def as_items(name: str, labels: Sequence[Any]) -> pa.Array:
 def not_a_flag(name: str, column: Any, value: Any) -> InputError:
     return InputError(
         f"{name} has {value!r} in the column {column!r}, where a one-hot table has 0/1 or "
-        "true/false.\nTurn quantities into flags, or name a column of keys with --basket."
+        "true/false.\n"
+        f"Turn quantities into flags, or name a column of keys with {option('basket')}."
     )
 
 

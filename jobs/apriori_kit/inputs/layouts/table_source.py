@@ -11,14 +11,14 @@ from apriori_kit.inputs.batches import keeping
 from apriori_kit.inputs.detect import layout
 from apriori_kit.inputs.layouts import by_row, long, one_hot
 from apriori_kit.inputs.table import ROWS, Blocking, Table
-from apriori_kit.options.settings import Settings
+from apriori_kit.options.reading import Reading
 
 
 class TableSource:
-    def __init__(self, table: Table, settings: Settings) -> None:
+    def __init__(self, table: Table, options: Reading) -> None:
         self.name = table.name
         self._table = table
-        self._layout, self._columns, self._between = layout.choose(table, settings)
+        self._layout, self._columns, self._between = layout.choose(table, options)
         self.has_keys = self._layout == "long"
         self._labels = [table.labels[at] for at in self._columns]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from apriori_kit.options.settings import ALGORITHMS
+from apriori_kit.algorithms.registry import ALGORITHMS
 from support.harness import generate, mine_here
 
 pytestmark = [

@@ -9,6 +9,7 @@ from apriori_kit.algorithms.level_wise.counting import Count
 from apriori_kit.algorithms.level_wise.level import Level, add_up, generate
 from apriori_kit.algorithms.level_wise.selection import foreseen
 from apriori_kit.algorithms.limits import Limits
+from apriori_kit.algorithms.partitioning import even_blocks
 from apriori_kit.algorithms.run import Run
 from apriori_kit.concurrency import progress
 from apriori_kit.engines.runner import CANDIDATES
@@ -30,17 +31,17 @@ def block_thresholds(min_count: int, sizes: Mapping[int, int]) -> dict[int, int]
 
 def choose_blocks(run: Run) -> None:
     """Keeps the blocks even, and few enough for their thresholds to mean something."""
-    if run.settings.lines_per_map:
+    if run.execution.lines_per_map:
         return
     sizes = list(run.blocks.sizes.values())
-    blocks = run.settings.maps or min(len(sizes), max(1, run.min_count // _LEAST_BLOCK_COUNT))
+    blocks = run.execution.maps or min(len(sizes), max(1, run.min_count // _LEAST_BLOCK_COUNT))
     if blocks < len(sizes):
         log.warning(
             "Using %d of %d blocks, so that a block's minimum count stays near %d or above.",
             *(blocks, len(sizes), _LEAST_BLOCK_COUNT),
         )
     if blocks != len(sizes) or min(sizes) < _SHORT_BLOCK * sum(sizes) / len(sizes):
-        run.balance(blocks)
+        run.repartition(even_blocks(run.blocks.baskets, blocks))
 
 
 def keep_reaching(count: Count, block: Block, given: Level, min_count: int) -> Iterator[Level]:

@@ -1,0 +1,57 @@
+"""The keywords of the public functions, as editors and type checkers see them.
+
+Each keyword's default, check and help are declared in `apriori_kit.options`. A test compares the
+names here with those there.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Literal, TypedDict
+
+from apriori_kit.options.declaring import Declaration
+
+
+class _RunKeywords(TypedDict, total=False):
+    engine: str | None
+    maps: int | None
+    threads: int | None
+    memory: int | str | None
+    max_results: int | None
+    min_length: int | None
+    max_length: int | None
+
+
+class ItemsetKeywords(_RunKeywords, total=False):
+    layout: Literal["baskets", "long", "one-hot", "attributes"] | None
+    basket: Hashable | Sequence[Hashable] | None
+    item: Hashable | None
+    separator: str | None
+    encoding: str | None
+    sheet: str | None
+    min_support: float | str | None
+    min_count: int | None
+    top: int | None
+    kind: Literal["all", "closed", "maximal"] | None
+    algorithm: str | None
+    counter: str | None
+    lines_per_map: int | None
+    reduces: int | None
+
+
+class RuleKeywords(_RunKeywords, total=False):
+    min_lift: float | None
+    max_p_value: float | str | None
+    max_consequent: int | None
+    antecedent: object
+    consequent: object
+    prune_redundant: bool | None
+
+
+def documented[F: Callable[..., object]](options: Mapping[str, Declaration]) -> Callable[[F], F]:
+    """Adds a line for each option to the function's docstring, which ends with its arguments."""
+
+    def add_lines(function: F) -> F:
+        lines = (f"    {name}: {each.description()}\n" for name, each in options.items())
+        function.__doc__ = f"{(function.__doc__ or '').rstrip()}\n{''.join(lines)}"
+        return function
+
+    return add_lines
