@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import pyarrow as pa
 
@@ -47,6 +47,7 @@ class Batch:
 Side = Mapping[str, Array]
 Mapper = Callable[[int, Iterator[Batch], Side], Iterable[tuple[int, Batch]]]
 Reducer = Callable[[int, Iterator[Batch], Side], Iterable[Batch]]
+Expander = Callable[[Batch], Iterable[pa.RecordBatch]]
 
 
 @dataclass(frozen=True)
@@ -131,3 +132,19 @@ class Engine[Dataset](Protocol):
     def drop(self, dataset: Dataset) -> None: ...
 
     def close(self) -> None: ...
+
+
+class FrameEngine[Dataset](Engine[Dataset], Protocol):
+    """An engine that also works on the caller's own DataFrames, whose rows stay in its tasks."""
+
+    def adopt(self, frame: Any, name: str, *, parts: int) -> Dataset:
+        """A dataset of the DataFrame's rows, as batches called `name` in at most `parts` parts."""
+
+    def export(self, dataset: Dataset, name: str, expand: Expander, schema: Any) -> Any:
+        """A DataFrame of the rows that `expand` makes from each batch called `name`.
+
+        The DataFrame reads the dataset, so the engine keeps that dataset when it closes.
+        """
+
+    def collect(self, frame: Any) -> list[pa.RecordBatch]:
+        """Brings all rows of the DataFrame to the driver."""
