@@ -11,10 +11,10 @@ from dataclasses import asdict
 import yaml
 
 from apriori_lab.experiments.commands import run
-from apriori_lab.experiments.plan import Overrides, Planner
-from apriori_lab.experiments.sites import Here
-from apriori_lab.experiments.store import Store
-from apriori_lab.experiments.suite_file import load_suite
+from apriori_lab.experiments.execution.plan import Overrides, Planner
+from apriori_lab.experiments.execution.store import Store
+from apriori_lab.experiments.execution.targets import LocalTarget
+from apriori_lab.experiments.suite.loader import load_suite
 
 _VARIABLES = [option.envvar for option in run.params]
 
@@ -83,12 +83,12 @@ class Bench:
         return {file: json.loads(file.read_text()) for file in files}
 
     def plan(self, site=None, **overrides):
-        planner = Planner(site or Here(), Overrides(**overrides), self.folder)
+        planner = Planner(site or LocalTarget(), Overrides(**overrides), self.folder)
         return planner.plan(load_suite(str(self.file)))
 
     def make_up(self, outcomes, *, label="made-up", **overrides):
         """Stores what `outcomes` gives for each set-up: a list of seconds, records or endings."""
-        site, store = Here(), Store(self.results)
+        site, store = LocalTarget(), Store(self.results)
         conditions = {"code": "0", "site": site.description, **asdict(Overrides(**overrides))}
         figures = self.plan(site, **overrides)
         store.save(store.draft(load_suite(str(self.file)), label, conditions, figures))

@@ -1,1 +1,1 @@
-"""Suites of runs: their definition, where they run, their records and their report."""
+"""Suites of experiments: their definition, data, execution, analysis and report."""

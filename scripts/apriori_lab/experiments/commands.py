@@ -15,7 +15,7 @@ from apriori_lab.options import cluster_option
 
 if TYPE_CHECKING:
     from apriori_lab.cluster.planning.state import State
-    from apriori_lab.experiments.store import Version
+    from apriori_lab.experiments.execution.store import Version
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -72,19 +72,19 @@ def run(
     **rest: Any,
 ) -> None:
     """Run a suite of experiments: on the cluster if it is up, and otherwise here."""
-    from apriori_lab.experiments import session
-    from apriori_lab.experiments.plan import Overrides
-    from apriori_lab.experiments.suite_file import load_suite
+    from apriori_lab.experiments.execution import workflow
+    from apriori_lab.experiments.execution.plan import Overrides
+    from apriori_lab.experiments.suite.loader import load_suite
 
     if stop:
-        session.stop_detached(state, results)
+        workflow.stop_detached(state, results)
         return
     Budgets(memory=memory)
     chosen = load_suite(suite).narrowed(figures.replace(",", " ").split(), repeats, time_out)
-    request = session.Request(state, results, Overrides(scale, engine, memory), **rest)
+    request = workflow.Request(state, results, Overrides(scale, engine, memory), **rest)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        version = session.run_suite(chosen, request)
+        version = workflow.run_suite(chosen, request)
     except KeyboardInterrupt:
         click.echo(
             "Stopped. The runs that ended are stored, and the same command goes on.", err=True
@@ -101,16 +101,16 @@ def run(
 @click.option("--compare", metavar="LABEL", multiple=True, help="Set another version beside it.")
 def report(suite: str, results: Path, label: str | None, compare: tuple[str, ...]) -> None:
     """Write a suite's report, figures and CSV again from the stored runs."""
-    from apriori_lab.experiments.store import Store
+    from apriori_lab.experiments.execution.store import Store
 
     store, name = Store(results), Path(suite).stem
     _report(store.open(name, label), [store.open(name, other) for other in compare], shown=[])
 
 
 def _report(version: Version, others: list[Version], *, shown: list[str]) -> None:
-    from apriori_lab.experiments.agreement import disagreements
-    from apriori_lab.experiments.report import write_report
-    from apriori_lab.experiments.summary import summarise
+    from apriori_lab.experiments.analysis.agreement import disagreements
+    from apriori_lab.experiments.report.page import write_report
+    from apriori_lab.experiments.report.summary import summarise
 
     if shown:
         click.echo(summarise(version, shown))

@@ -17,10 +17,10 @@ from filelock import FileLock, Timeout
 
 from apriori_kit.errors import InputError, RunError
 from apriori_kit.storage.files import replacing
-from apriori_lab.experiments.attempt import FINISHED, TIME_OUT
-from apriori_lab.experiments.plan import Planned, Trial
-from apriori_lab.experiments.sites import Entry
-from apriori_lab.experiments.suite import Figure, Setup, Suite
+from apriori_lab.experiments.execution.plan import Planned, Trial
+from apriori_lab.experiments.execution.targets import Outcome
+from apriori_lab.experiments.execution.trial_queue import FINISHED, TIME_OUT
+from apriori_lab.experiments.suite.model import Figure, Setup, Suite
 from apriori_lab.places import fingerprint
 
 FORMAT = 1
@@ -35,7 +35,7 @@ class Version:
     title: str
     conditions: dict[str, Any]
     figures: list[Planned]
-    runs: dict[str, dict[int, Entry]]  # by the trial's key, and then by repeat
+    runs: dict[str, dict[int, Outcome]]  # by the trial's key, and then by repeat
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -53,12 +53,12 @@ class Version:
     def label(self) -> str:
         return self.folder.name
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Outcome]:
         """The runs of its figures. Those of set-ups that the suite has dropped stay on disk."""
         keys = dict.fromkeys(trial.key for planned in self.figures for trial in planned.trials)
         return [entry for key in keys for entry in self.runs.get(key, {}).values()]
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: Outcome) -> None:
         self.runs[entry["key"]][entry["repeat"]] = entry
 
     def needs(self, key: str, repeat: int, time_out: float) -> bool:
@@ -113,7 +113,7 @@ class Store:
         about = {"title": version.title, "conditions": version.conditions, "figures": figures}
         _write(version.folder / _VERSION_FILE, about)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Outcome) -> None:
         folder = self._folder_of(entry["suite"], entry["label"])
         _write(folder / "runs" / f"{entry['key']}-{entry['repeat']}.json", entry)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from apriori_kit.errors import InputError, RunError
 from apriori_lab.cluster.planning.manifest import Manifest
 from apriori_lab.cluster.planning.state import State
-from apriori_lab.experiments.cluster_site import OnCluster, open_cluster
-from apriori_lab.experiments.plan import Overrides, Planner
-from apriori_lab.experiments.runner import Runner, keep_outcome, say
-from apriori_lab.experiments.sites import Entry, Here, Site
-from apriori_lab.experiments.store import Store, Version
-from apriori_lab.experiments.suite import Suite
+from apriori_lab.experiments.execution.cluster_target import ClusterTarget, open_cluster
+from apriori_lab.experiments.execution.plan import Overrides, Planner
+from apriori_lab.experiments.execution.runner import Runner, keep_outcome, say
+from apriori_lab.experiments.execution.store import Store, Version
+from apriori_lab.experiments.execution.targets import LocalTarget, Outcome, RunTarget
+from apriori_lab.experiments.suite.model import Suite
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Request:
 def run_suite(suite: Suite, request: Request) -> Version | None:
     """The results so far, unless there is nothing new to report."""
     with Store(request.results).locked() as store, _open_site(suite, request) as site:
-        busy = isinstance(site, OnCluster) and _collect(site, store)
+        busy = isinstance(site, ClusterTarget) and _collect(site, store)
         say(f"Preparing the data of the suite {suite.name}\n")
         planner = Planner(site, request.overrides, request.data)
         figures = planner.plan(suite)
@@ -47,7 +47,7 @@ def run_suite(suite: Suite, request: Request) -> Version | None:
             say("The master is still making runs. Come back later, or end them with --stop.")
             return version if version.entries() else None
         store.save(version)
-        if isinstance(site, OnCluster) and request.detach and runner.pending():
+        if isinstance(site, ClusterTarget) and request.detach and runner.pending():
             runner.detach(site)
             return None
         runner.run()
@@ -66,7 +66,7 @@ def stop_detached(state: State, results: Path) -> None:
 
 
 @contextmanager
-def _open_site(suite: Suite, request: Request) -> Iterator[Site]:
+def _open_site(suite: Suite, request: Request) -> Iterator[RunTarget]:
     """The cluster if there is one. An unhealthy one is an error, never a reason to run here."""
     chosen = request.overrides.engine
     engines = {chosen or setup.engine for _, setups in suite.figures for setup in setups}
@@ -81,11 +81,11 @@ def _open_site(suite: Suite, request: Request) -> Iterator[Site]:
             "Start one with `make cluster-up`, or leave them out."
         )
     else:
-        yield Here()
+        yield LocalTarget()
 
 
-def _collect(site: OnCluster, store: Store) -> bool:
-    def keep(entry: Entry) -> None:
+def _collect(site: ClusterTarget, store: Store) -> bool:
+    def keep(entry: Outcome) -> None:
         try:
             keep_outcome(store, entry)
         except RunError as error:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from apriori_lab.experiments import stats
-from apriori_lab.experiments.attempt import FINISHED
-from apriori_lab.experiments.plan import Planned, Trial
-from apriori_lab.experiments.sites import STAND_INS, Entry
-from apriori_lab.experiments.store import Version
-from apriori_lab.experiments.suite import GAINS, percent
+from apriori_lab.experiments.analysis import stats
+from apriori_lab.experiments.execution.plan import Planned, Trial
+from apriori_lab.experiments.execution.store import Version
+from apriori_lab.experiments.execution.targets import STAND_INS, Outcome
+from apriori_lab.experiments.execution.trial_queue import FINISHED
+from apriori_lab.experiments.suite.model import GAINS, percent
 
 NOT_RUN, SKIPPED = "not run", "skipped"
 # These depend on the data alone, so one run gives them exactly, on any machine and engine.
@@ -79,7 +79,7 @@ def _exp(power: float) -> float:
 class Mark:
     trial: Trial
     label: str  # of its version
-    entries: list[Entry]
+    entries: list[Outcome]
     on_cluster: bool
     job: int | None = None  # in a figure by jobs, counted from 1
     base: Mark | None = None  # the first of its series

@@ -3,7 +3,7 @@ import random
 import pytest
 from scipy import stats as reference
 
-from apriori_lab.experiments.stats import combine, holm, mean
+from apriori_lab.experiments.analysis.stats import combine, holm, mean
 
 
 def test_an_interval_worked_by_hand():

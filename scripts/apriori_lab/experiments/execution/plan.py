@@ -9,11 +9,11 @@ from pathlib import Path
 
 from pooch import file_hash
 
-from apriori_lab.experiments import datasets
-from apriori_lab.experiments.datasets import Data
-from apriori_lab.experiments.public import UnavailableError
-from apriori_lab.experiments.sites import Site
-from apriori_lab.experiments.suite import GAINS, Figure, Setup, Suite
+from apriori_lab.experiments.data import datasets
+from apriori_lab.experiments.data.datasets import Data
+from apriori_lab.experiments.data.public import UnavailableError
+from apriori_lab.experiments.execution.targets import RunTarget
+from apriori_lab.experiments.suite.model import GAINS, Figure, Setup, Suite
 from apriori_lab.places import fingerprint
 
 # Shrinking never takes a block's threshold below this: near 1, every subset is frequent there.
@@ -49,7 +49,7 @@ class Planned:
 
 
 class Planner:
-    def __init__(self, site: Site, overrides: Overrides, data_folder: Path | None) -> None:
+    def __init__(self, site: RunTarget, overrides: Overrides, data_folder: Path | None) -> None:
         self._site, self._overrides, self._data_folder = site, overrides, data_folder
         self._data = cache(self._obtain)
         self.files: dict[str, Path] = {}  # by their digests
@@ -81,7 +81,7 @@ class Planner:
         data = self._data(asked.dataset, asked.seed)
         if isinstance(data, str):
             return Trial(asked, run, skipped=data)
-        doubt = site.doubt(run, workers_vary=workers_vary)
+        doubt = site.caveat(run, workers_vary=workers_vary)
         if site.workers and run.engine != "local" and (run.workers or 0) > site.workers:
             doubt = f"It needs {run.workers} workers, and the cluster has {site.workers}."
             if workers_vary:

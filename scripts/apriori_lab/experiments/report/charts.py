@@ -15,10 +15,10 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
 from apriori_kit.storage.files import replacing
-from apriori_lab.experiments import stats
-from apriori_lab.experiments.attempt import TIME_OUT
-from apriori_lab.experiments.marks import Mark, distinct, grouped, size_of
-from apriori_lab.experiments.suite import GAINS, Figure
+from apriori_lab.experiments.analysis import stats
+from apriori_lab.experiments.analysis.figure_points import Mark, distinct, grouped, size_of
+from apriori_lab.experiments.execution.trial_queue import TIME_OUT
+from apriori_lab.experiments.suite.model import GAINS, Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes serve in print.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F")

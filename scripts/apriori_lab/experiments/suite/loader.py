@@ -13,8 +13,8 @@ import yaml
 from apriori_kit.errors import InputError
 from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.options.thresholds import parse_support
-from apriori_lab.experiments import datasets
-from apriori_lab.experiments.suite import (
+from apriori_lab.experiments.data import datasets
+from apriori_lab.experiments.suite.model import (
     GAINS,
     Claim,
     Figure,
@@ -28,7 +28,7 @@ from apriori_lab.experiments.suite import (
 from apriori_lab.places import ASSETS
 
 BUNDLED = ASSETS / "jobs" / "suites"
-_SCHEMA = Path(__file__).with_name("suite_schema.yml")
+_SCHEMA = Path(__file__).with_name("schema.yml")
 _TESTS = ("order", "best", "worst", "tie", "ratios", "about", "between", "ends")
 _TIME_OUT = 3600
 _KNOWN_AFTER_RUNNING = ("blocks", "job", "advised", "itemsets")

@@ -16,7 +16,7 @@ _NOTE = "experiment"  # what has been changed, so that it is undone after a cras
 _SECONDS_TO_RETURN = 180
 
 
-class Workers:
+class WorkerControl:
     def __init__(self, cluster: Manifest) -> None:
         self._cluster, self._state = cluster, State(cluster.name)
         self._note = self._state.read(_NOTE) or {"paused": [], "limited": False}

@@ -2,10 +2,10 @@ import gzip
 
 import pytest
 
-from apriori_lab.experiments.sites import Here
+from apriori_lab.experiments.execution.targets import LocalTarget
 
 
-class TwoWorkers(Here):
+class TwoWorkers(LocalTarget):
     workers = 2
 
 

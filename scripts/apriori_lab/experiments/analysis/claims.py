@@ -9,10 +9,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, pairwise, product
 
-from apriori_lab.experiments import stats
-from apriori_lab.experiments.attempt import FINISHED, TIME_OUT
-from apriori_lab.experiments.marks import COUNTED, Mark, Quantity, grouped
-from apriori_lab.experiments.suite import GAINS, Claim, Figure, Selector, matches, selectors_of
+from apriori_lab.experiments.analysis import stats
+from apriori_lab.experiments.analysis.figure_points import COUNTED, Mark, Quantity, grouped
+from apriori_lab.experiments.execution.trial_queue import FINISHED, TIME_OUT
+from apriori_lab.experiments.suite.model import (
+    GAINS,
+    Claim,
+    Figure,
+    Selector,
+    matches,
+    selectors_of,
+)
 
 HOLDS, FAILS, OPEN, NOT_COMPARABLE = "holds", "does not hold", "inconclusive", "not comparable"
 WORDS = {True: HOLDS, False: FAILS, None: OPEN}

@@ -1,7 +1,7 @@
 import pytest
 
-from apriori_lab.experiments.claims import FAILS, HOLDS, NOT_COMPARABLE, OPEN, judge
-from apriori_lab.experiments.marks import marks_of
+from apriori_lab.experiments.analysis.claims import FAILS, HOLDS, NOT_COMPARABLE, OPEN, judge
+from apriori_lab.experiments.analysis.figure_points import marks_of
 from support.experimenting import made_up_record
 
 IMR = "imr-apriori-acc"

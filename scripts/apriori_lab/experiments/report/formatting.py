@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from apriori_kit.options.sizes import MIB, format_size
-from apriori_lab.experiments import stats
-from apriori_lab.experiments.marks import Mark, Quantity
+from apriori_lab.experiments.analysis import stats
+from apriori_lab.experiments.analysis.figure_points import Mark, Quantity
 
 
 def number(value: float) -> str:

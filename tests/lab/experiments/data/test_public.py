@@ -5,8 +5,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from apriori_lab.experiments import public
-from apriori_lab.experiments.public import PUBLIC, PublicSet, UnavailableError
+from apriori_lab.experiments.data import public
+from apriori_lab.experiments.data.public import PUBLIC, PublicSet, UnavailableError
 
 BASKETS = b"1 2\n3\n"
 

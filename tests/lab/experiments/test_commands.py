@@ -7,9 +7,9 @@ import signal
 import pytest
 
 from apriori_kit.errors import InputError, RunError
-from apriori_lab.experiments.agreement import disagreements
-from apriori_lab.experiments.store import Store
-from apriori_lab.experiments.suite_file import load_suite
+from apriori_lab.experiments.analysis.agreement import disagreements
+from apriori_lab.experiments.execution.store import Store
+from apriori_lab.experiments.suite.loader import load_suite
 from support.experimenting import made_up_record, wait_for
 
 

@@ -16,7 +16,7 @@ from apriori_kit.errors import InputError
 from apriori_kit.storage.files import replacing
 from apriori_kit.synthetic.shape import parse_name
 from apriori_lab.cluster.operations.deploy import PACKAGE
-from apriori_lab.experiments import public
+from apriori_lab.experiments.data import public
 from apriori_lab.places import cache_folder, fingerprint
 
 APRIORI_KIT = [sys.executable, "-P", "-m", "apriori_kit"]

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from apriori_lab.experiments.store import Version
-from apriori_lab.experiments.suite import Setup, percent
+from apriori_lab.experiments.execution.store import Version
+from apriori_lab.experiments.suite.model import Setup, percent
 
 
 def disagreements(versions: Iterable[Version]) -> list[str]:

@@ -1,7 +1,7 @@
 import pytest
 
 from apriori_kit.errors import InputError
-from apriori_lab.experiments.suite_file import load_suite
+from apriori_lab.experiments.suite.loader import load_suite
 from support.running import ROOT
 
 GOOD = """\

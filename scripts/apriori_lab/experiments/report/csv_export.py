@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from apriori_kit.storage.files import replacing
-from apriori_lab.experiments.marks import MEASURES
-from apriori_lab.experiments.sites import Entry
-from apriori_lab.experiments.store import Version
-from apriori_lab.experiments.suite import Setup
+from apriori_lab.experiments.analysis.figure_points import MEASURES
+from apriori_lab.experiments.execution.store import Version
+from apriori_lab.experiments.execution.targets import Outcome
+from apriori_lab.experiments.suite.model import Setup
 
 _OF_ENTRY = ("label", "repeat", "ending", "started", "time_out", "data_sha256")
 _OF_RECORD = ("ran_on", "baskets", "min_count", "digest")
@@ -25,7 +25,7 @@ def write_csv(version: Version, file: Path) -> None:
         stream.write(text.getvalue().encode())
 
 
-def _row(entry: Entry, version: Version) -> dict[str, Any]:
+def _row(entry: Outcome, version: Version) -> dict[str, Any]:
     record, conditions = entry["record"], entry["conditions"]
     figures = (p for p in version.figures if any(t.key == entry["key"] for t in p.trials))
     return {

@@ -9,12 +9,12 @@ import click
 from tabulate import tabulate
 
 from apriori_kit.errors import RunError
-from apriori_lab.experiments.attempt import FAILED
-from apriori_lab.experiments.cluster_site import OnCluster
-from apriori_lab.experiments.plan import Planned, Trial
-from apriori_lab.experiments.sites import Entry, Order, Site
-from apriori_lab.experiments.store import Store, Version
-from apriori_lab.experiments.suite import Setup, percent
+from apriori_lab.experiments.execution.cluster_target import ClusterTarget
+from apriori_lab.experiments.execution.plan import Planned, Trial
+from apriori_lab.experiments.execution.store import Store, Version
+from apriori_lab.experiments.execution.targets import Outcome, QueuedTrial, RunTarget
+from apriori_lab.experiments.execution.trial_queue import FAILED
+from apriori_lab.experiments.suite.model import Setup, percent
 
 WARM_UP = 0  # in place of a repeat's number
 _WARM_UP_SECONDS = 600
@@ -29,7 +29,7 @@ def say(text: str) -> None:
     click.echo(text, err=True)
 
 
-def keep_outcome(store: Store, entry: Entry) -> None:
+def keep_outcome(store: Store, entry: Outcome) -> None:
     """A failure that is not a result is reported, and left to be tried again."""
     if entry["ending"] == FAILED:
         cause = "\n".join(entry["log"].splitlines()[-12:]) or "It gave no reason."
@@ -41,7 +41,7 @@ def keep_outcome(store: Store, entry: Entry) -> None:
 class Runner:
     def __init__(
         self,
-        site: Site,
+        site: RunTarget,
         store: Store,
         version: Version,
         *,
@@ -99,7 +99,7 @@ class Runner:
             result = f"{entry['record']['seconds']:.2f} s" if entry["record"] else entry["ending"]
             say(f"{result}{f'; about {self._time_left(turns)} left' if turns else ''}")
 
-    def detach(self, site: OnCluster) -> None:
+    def detach(self, site: ClusterTarget) -> None:
         """The master cannot pause its workers, so runs on fewer than all of them are left."""
         pending = self.pending()
         if turns := [turn for turn in pending if not site.pauses_for(turn.trial.run)]:
@@ -123,7 +123,7 @@ class Runner:
             for engine, trial in smallest.items()
         ]
 
-    def _order(self, turn: Turn) -> Order:
+    def _order(self, turn: Turn) -> QueuedTrial:
         trial, version = turn.trial, self._version
         keywords = trial.run.keywords()
         if own := trial.run.own_algorithm():

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import psutil
 import pytest
 
-from apriori_lab.experiments import attempt
-from apriori_lab.experiments.sites import queue_of
+from apriori_lab.experiments.execution import trial_queue
+from apriori_lab.experiments.execution.targets import encode_queue
 from support.experimenting import wait_for
 
 FINISH = "echo {} > record.json"
@@ -30,15 +30,15 @@ def folder(tmp_path):
     return tmp_path / "queue"
 
 
-def call(action, folder, orders=None, **options):
-    if orders:
-        (folder / "queue.json").write_bytes(queue_of(orders, **options))
-    command = [sys.executable, "-I", "-S", attempt.__file__, action, folder]
+def call(action, folder, trials=None, **options):
+    if trials:
+        (folder / "queue.json").write_bytes(encode_queue(trials, **options))
+    command = [sys.executable, "-I", "-S", trial_queue.__file__, action, folder]
     return subprocess.run(command, capture_output=True, text=True)
 
 
 def endings(folder):
-    outcomes = attempt.collect(folder)["outcomes"]
+    outcomes = trial_queue.collect(folder)["outcomes"]
     return {name.removesuffix(".outcome"): each["ending"] for name, each in outcomes.items()}
 
 
@@ -51,9 +51,9 @@ def is_gone(pid_file):
 
 def test_what_cannot_finish_is_not_repeated_and_a_failure_ends_the_queue(folder):
     killed, java = "kill -9 $$", "echo java.lang.OutOfMemoryError; exit 1"
-    orders = [order(killed, "killed"), order(FINISH, "again", key="killed"), order(java, "java")]
-    orders += [order(FINISH, "fine"), order("exit 1", "broken"), order(FINISH, "after")]
-    call("run", folder, orders)
+    trials = [order(killed, "killed"), order(FINISH, "again", key="killed"), order(java, "java")]
+    trials += [order(FINISH, "fine"), order("exit 1", "broken"), order(FINISH, "after")]
+    call("run", folder, trials)
     assert endings(folder) == {
         **{"killed": "out of memory", "java": "out of memory"},
         **{"fine": "finished", "broken": "failed"},
@@ -82,16 +82,16 @@ def test_a_killed_drivers_applications_are_killed_and_no_others(folder, tmp_path
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     with HTTPServer(("127.0.0.1", 0), ResourceManager) as web:
         threading.Thread(target=web.serve_forever, args=[0.01]).start()
-        orders = [order(FINISH, "fine"), order("kill -9 $$")]
-        call("run", folder, orders, yarn=f"http://127.0.0.1:{web.server_port}")
+        trials = [order(FINISH, "fine"), order("kill -9 $$")]
+        call("run", folder, trials, yarn=f"http://127.0.0.1:{web.server_port}")
         web.shutdown()
     assert (tmp_path / "asked").read_text() == "application -kill ours\n"
 
 
 def test_a_run_during_which_the_code_was_replaced_does_not_count(folder, tmp_path):
-    witness = tmp_path / "version.ready"
-    witness.touch()
-    call("run", folder, [order(f"rm {witness}; {FINISH}")], witness=str(witness))
+    deploy_marker = tmp_path / "version.ready"
+    deploy_marker.touch()
+    call("run", folder, [order(f"rm {deploy_marker}; {FINISH}")], deploy_marker=str(deploy_marker))
     assert endings(folder) == {"one": "failed"}
 
 
@@ -102,10 +102,10 @@ def test_a_detached_queue_goes_on_alone_until_it_is_stopped(folder, tmp_path):
     assert call("detach", folder, [order(FINISH), slow, order(FINISH, "last")]).returncode == 0
     try:
         wait_for((tmp_path / "job").exists)
-        assert attempt.collect(folder)["busy"]
+        assert trial_queue.collect(folder)["busy"]
         assert "Other experiments are running" in call("run", folder).stderr
     finally:
         call("stop", folder)
-    assert not attempt.collect(folder)["busy"]
+    assert not trial_queue.collect(folder)["busy"]
     assert endings(folder) == {"one": "finished"}
     assert is_gone(tmp_path / "job")

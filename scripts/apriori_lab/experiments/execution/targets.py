@@ -16,13 +16,13 @@ from apriori_kit.errors import RunError
 from apriori_lab.cluster.node import attached
 from apriori_lab.cluster.operations.deploy import PACKAGE
 from apriori_lab.cluster.runtime.conda import local_java
-from apriori_lab.experiments import attempt
-from apriori_lab.experiments.datasets import APRIORI_KIT
-from apriori_lab.experiments.suite import Setup
+from apriori_lab.experiments.data.datasets import APRIORI_KIT
+from apriori_lab.experiments.execution import trial_queue
+from apriori_lab.experiments.suite.model import Setup
 from apriori_lab.places import fingerprint
 
-Order = dict[str, Any]  # what `attempt` is to run
-Entry = dict[str, Any]  # what came of it, as it is stored
+QueuedTrial = dict[str, Any]  # what `attempt` is to run
+Outcome = dict[str, Any]  # what came of it, as it is stored
 
 _LIBRARIES = ("apriori-kit", "numba", "numpy", "pyarrow", "pyspark", "mrjob")
 # With any of these, an engine would look for somebody else's cluster.
@@ -30,7 +30,7 @@ _CLUSTER_VARIABLES = ("HADOOP_", "YARN_", "SPARK_", "PYSPARK_")
 STAND_INS = {"spark": "embedded Spark", "hadoop": "mrjob's own runner"}
 
 
-class Site(Protocol):
+class RunTarget(Protocol):
     code: str
     description: dict[str, Any]  # results are kept apart if it differs
     workers: int | None  # None where there is no limit
@@ -41,7 +41,7 @@ class Site(Protocol):
     def slots(self, setup: Setup) -> int:
         """The tasks that run at once."""
 
-    def doubt(self, setup: Setup, *, workers_vary: bool) -> str:
+    def caveat(self, setup: Setup, *, workers_vary: bool) -> str:
         """Why its time says nothing about the set-up that it stands for, or ""."""
 
     def prepare(self, engines: Collection[str]) -> None: ...
@@ -52,15 +52,17 @@ class Site(Protocol):
     def invocation(self, setup: Setup) -> tuple[list[str], dict[str, str]]:
         """The start of the command, and what it needs in its environment."""
 
-    def run(self, setup: Setup, order: Order) -> Entry: ...
+    def run(self, setup: Setup, trial: QueuedTrial) -> Outcome: ...
 
 
 def code_version() -> str:
     return fingerprint(PACKAGE)
 
 
-def queue_of(orders: list[Order], *, yarn: str | None = None, witness: str | None = None) -> bytes:
-    return json.dumps({"orders": orders, "yarn": yarn, "witness": witness}).encode()
+def encode_queue(
+    trials: list[QueuedTrial], *, yarn: str | None = None, deploy_marker: str | None = None
+) -> bytes:
+    return json.dumps({"trials": trials, "yarn": yarn, "deploy_marker": deploy_marker}).encode()
 
 
 def threads_for(setup: Setup, cores: int) -> int:
@@ -68,11 +70,11 @@ def threads_for(setup: Setup, cores: int) -> int:
     return min(setup.workers or cores, cores)
 
 
-def doubt_threads(setup: Setup, cores: int) -> str:
+def thread_caveat(setup: Setup, cores: int) -> str:
     return f"There are more workers than the {cores} cores." if (setup.workers or 0) > cores else ""
 
 
-class Here:
+class LocalTarget:
     workers: int | None = None
 
     def __init__(self) -> None:
@@ -81,7 +83,7 @@ class Here:
         versions = {name: metadata.version(name) for name in _LIBRARIES}
         self.description: dict[str, Any] = {
             "kind": "here",
-            "hardware": attempt.hardware() | {"cores": self._cores},
+            "hardware": trial_queue.hardware() | {"cores": self._cores},
             "versions": versions | {"python": platform.python_version()},
         }
         self.memory: int = self.description["hardware"]["memory"]
@@ -103,10 +105,10 @@ class Here:
     def slots(self, setup: Setup) -> int:
         return threads_for(setup, self._cores)
 
-    def doubt(self, setup: Setup, *, workers_vary: bool) -> str:
+    def caveat(self, setup: Setup, *, workers_vary: bool) -> str:
         if setup.engine in STAND_INS:
             return f"It ran on {STAND_INS[setup.engine]}, not on a cluster."
-        return doubt_threads(setup, self._cores)
+        return thread_caveat(setup, self._cores)
 
     def prepare(self, engines: Collection[str]) -> None:
         if "spark" in engines:
@@ -121,15 +123,15 @@ class Here:
     def invocation(self, setup: Setup) -> tuple[list[str], dict[str, str]]:
         return [*APRIORI_KIT, "itemsets", f"--threads={self.slots(setup)}"], {}
 
-    def run(self, setup: Setup, order: Order) -> Entry:
+    def run(self, setup: Setup, trial: QueuedTrial) -> Outcome:
         python = [sys.executable, "-I", "-S"]
         with tempfile.TemporaryDirectory(prefix="apriori-lab-") as scratch:
             folder = Path(scratch, "queue")
             folder.mkdir()
-            (folder / "queue.json").write_bytes(queue_of([order]))
+            (folder / "queue.json").write_bytes(encode_queue([trial]))
             # However this process ends, the pipe closes, and `attached` then stops the run.
             command = [*python, attached.__file__, scratch]
-            command += [*python, attempt.__file__, "run", str(folder)]
+            command += [*python, trial_queue.__file__, "run", str(folder)]
             with subprocess.Popen(
                 command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True
             ) as attendant:
@@ -138,7 +140,7 @@ class Here:
                 except KeyboardInterrupt:
                     attendant.communicate()
                     raise
-            outcomes: list[Entry] = list(attempt.collect(folder)["outcomes"].values())
+            outcomes: list[Outcome] = list(trial_queue.collect(folder)["outcomes"].values())
         if not outcomes:
             raise RunError(f"{setup} was stopped from outside. Run the suite again to go on.")
         if code_version() != self.code:

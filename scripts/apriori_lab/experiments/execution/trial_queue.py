@@ -39,16 +39,16 @@ def hardware() -> dict[str, Any]:
     }
 
 
-def attempt(order: dict[str, Any], scratch: Path, yarn: str | None) -> dict[str, Any]:
+def run_trial(trial: dict[str, Any], scratch: Path, yarn: str | None) -> dict[str, Any]:
     """Runs one command, and leaves no process, application or file of it behind."""
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     started, clock, load = time.time(), time.monotonic(), os.getloadavg()[0]
     with (scratch / "log").open("w+", errors="replace") as log:
         job = subprocess.Popen(
-            [*order["command"], "--output=itemsets.parquet", "--record=record.json"],
+            [*trial["command"], "--output=itemsets.parquet", "--record=record.json"],
             cwd=scratch,
-            env=os.environ | order["environment"] | {"TMPDIR": str(scratch)},
+            env=os.environ | trial["environment"] | {"TMPDIR": str(scratch)},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -57,7 +57,7 @@ def attempt(order: dict[str, Any], scratch: Path, yarn: str | None) -> dict[str,
         code = None
         try:
             with suppress(subprocess.TimeoutExpired):
-                code = job.wait(order["time_out"])
+                code = job.wait(trial["time_out"])
         finally:
             elapsed = time.monotonic() - clock
             _end(job)
@@ -71,7 +71,7 @@ def attempt(order: dict[str, Any], scratch: Path, yarn: str | None) -> dict[str,
         "ending": _ending(code, said),
         "started": datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds"),
         "elapsed": elapsed,
-        "time_out": order["time_out"],
+        "time_out": trial["time_out"],
         "hardware": hardware() | {"load": round(load, 2)},
         "log": said[-_LOG_CHARACTERS:],
         "record": record,
@@ -129,19 +129,19 @@ def run(folder: Path, *, detached: bool = False) -> None:
     (folder / "pid").write_text(str(os.getpid()))
     given_up = set()
     try:
-        for order in queue["orders"]:
-            if order["key"] in given_up:
+        for trial in queue["trials"]:
+            if trial["key"] in given_up:
                 continue
-            outcome = attempt(order, folder / "scratch", queue["yarn"])
-            if queue["witness"] and not Path(queue["witness"]).exists():
+            outcome = run_trial(trial, folder / "scratch", queue["yarn"])
+            if queue["deploy_marker"] and not Path(queue["deploy_marker"]).exists():
                 outcome |= {"ending": FAILED, "log": "Other code was deployed during the run."}
             draft = folder / "outcome.partial"
-            draft.write_text(json.dumps(order["entry"] | outcome))
-            draft.replace(folder / f"{order['name']}.outcome")
+            draft.write_text(json.dumps(trial["entry"] | outcome))
+            draft.replace(folder / f"{trial['name']}.outcome")
             if outcome["ending"] == FAILED:
                 break
             if outcome["ending"] != FINISHED:
-                given_up.add(order["key"])
+                given_up.add(trial["key"])
     finally:
         (folder / "pid").unlink()
         lock.close()

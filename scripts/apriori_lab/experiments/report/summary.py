@@ -4,10 +4,10 @@ from collections import Counter
 
 from tabulate import tabulate
 
-from apriori_lab.experiments.claims import judge
-from apriori_lab.experiments.marks import distinct, grouped, marks_of
-from apriori_lab.experiments.store import Version
-from apriori_lab.experiments.wording import ending_of, mean_of, place_of
+from apriori_lab.experiments.analysis.claims import judge
+from apriori_lab.experiments.analysis.figure_points import distinct, grouped, marks_of
+from apriori_lab.experiments.execution.store import Version
+from apriori_lab.experiments.report.formatting import ending_of, mean_of, place_of
 
 _MOST_ROWS = 60  # more belong in the report
 

@@ -7,15 +7,16 @@ from pathlib import Path
 import jinja2
 
 from apriori_kit.storage.files import replacing
-from apriori_lab.experiments import charts, claims, wording
-from apriori_lab.experiments.agreement import disagreements
-from apriori_lab.experiments.claims import Check, Judgement
-from apriori_lab.experiments.export import write_csv
-from apriori_lab.experiments.marks import Mark, distinct, grouped, marks_of
-from apriori_lab.experiments.plan import Planned
-from apriori_lab.experiments.public import PUBLIC
-from apriori_lab.experiments.store import Version
-from apriori_lab.experiments.suite import GAINS, Figure
+from apriori_lab.experiments.analysis import claims
+from apriori_lab.experiments.analysis.agreement import disagreements
+from apriori_lab.experiments.analysis.claims import Check, Judgement
+from apriori_lab.experiments.analysis.figure_points import Mark, distinct, grouped, marks_of
+from apriori_lab.experiments.data.public import PUBLIC
+from apriori_lab.experiments.execution.plan import Planned
+from apriori_lab.experiments.execution.store import Version
+from apriori_lab.experiments.report import charts, formatting
+from apriori_lab.experiments.report.csv_export import write_csv
+from apriori_lab.experiments.suite.model import GAINS, Figure
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def write_report(version: Version, others: list[Version]) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = templates.get_template("report.html.j2").render(
+    page = templates.get_template("page.html.j2").render(
         version=version,
         entries=entries,
         libraries={
@@ -63,7 +64,7 @@ def write_report(version: Version, others: list[Version]) -> Path:
         gains=GAINS,
         words=claims.WORDS,
         within=claims.WITHIN,
-        say=wording,
+        say=formatting,
     )
     write_csv(version, version.folder / "runs.csv")
     file = version.folder / "report.html"
@@ -74,7 +75,7 @@ def write_report(version: Version, others: list[Version]) -> Path:
 
 def _section(planned: Planned, version: Version) -> Section:
     figure, marks = planned.figure, marks_of(planned, version)
-    caption = wording.caption_of(marks, version.conditions)
+    caption = formatting.caption_of(marks, version.conditions)
     folder = version.folder / "figures"
     pairs = [
         claims.compare(first, second, "seconds")

@@ -1,4 +1,4 @@
-"""The site that is a cluster. Its queue and outcomes stay on the master until collected."""
+"""Runs trials on a cluster. Their queue and outcomes stay on the master until collected."""
 
 import io
 import json
@@ -16,21 +16,21 @@ from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.operations.deploy import deploy, deployed_marker
 from apriori_lab.cluster.operations.status import ask_health, require_health
 from apriori_lab.cluster.planning.manifest import Manifest
-from apriori_lab.experiments import attempt
-from apriori_lab.experiments.sites import (
-    Entry,
-    Order,
+from apriori_lab.experiments.execution import trial_queue
+from apriori_lab.experiments.execution.targets import (
+    Outcome,
+    QueuedTrial,
     code_version,
-    doubt_threads,
-    queue_of,
+    encode_queue,
+    thread_caveat,
     threads_for,
 )
-from apriori_lab.experiments.suite import Setup
-from apriori_lab.experiments.workers import Workers
+from apriori_lab.experiments.execution.workers import WorkerControl
+from apriori_lab.experiments.suite.model import Setup
 from apriori_lab.places import fingerprint
 
 
-class OnCluster:
+class ClusterTarget:
     def __init__(
         self, cluster: Manifest, master: Remote, results: Path, cpus: float | None
     ) -> None:
@@ -47,14 +47,14 @@ class OnCluster:
         }
         self._cluster, self._master, self._cpus = cluster, master, cpus
         self._node = cluster.nodes[cluster.master]
-        self._witness = deployed_marker(cluster)
+        self._deploy_marker = deployed_marker(cluster)
         owner = fingerprint(socket.gethostname(), str(results.resolve()))
         self._folder = f"{self._node.data}/experiments/{owner}"
         self._staged: dict[Path, str] = {}
-        self._varied = Workers(cluster)
-        self._in_charge = False  # while a queue runs on its own, nothing may be tidied
+        self._worker_control = WorkerControl(cluster)
+        self._must_clean_up = False  # A detached queue still needs its input files.
         if cpus:
-            self._varied.check_quota(cpus)
+            self._worker_control.check_quota(cpus)
 
     def announce(self, engines: Collection[str]) -> str:
         return f"This runs on the cluster {self._cluster.name}, of {self.workers} workers."
@@ -65,20 +65,20 @@ class OnCluster:
         workers = len(self._cluster.workers)
         return max(1, self._cluster.plan.executors * (setup.workers or workers) // workers)
 
-    def doubt(self, setup: Setup, *, workers_vary: bool) -> str:
+    def caveat(self, setup: Setup, *, workers_vary: bool) -> str:
         if setup.engine == "local":
-            return doubt_threads(setup, self._node.cores)
+            return thread_caveat(setup, self._node.cores)
         if workers_vary and self._cluster.kind == "containers" and not self._cpus:
             return "The workers share one machine's cores. CPUS= gives each a quota."
         return ""
 
     def prepare(self, engines: Collection[str]) -> None:
-        self._in_charge = True
-        self._varied.restore()
+        self._must_clean_up = True
+        self._worker_control.restore()
         require_health(self._cluster, ask_health(self._cluster))
         deploy(self._cluster)
         if self._cpus:
-            self._varied.limit(self._cpus)
+            self._worker_control.limit(self._cpus)
 
     def stage(self, file: Path) -> str:
         if file not in self._staged:
@@ -91,68 +91,68 @@ class OnCluster:
     def invocation(self, setup: Setup) -> tuple[list[str], dict[str, str]]:
         if setup.engine == "local":
             return ["apriori-kit", "itemsets", f"--threads={self.slots(setup)}"], {}
-        # Spark would wait for the executors of the workers that are paused.
+        # Spark would otherwise wait for the executors of paused workers.
         options = f"--conf spark.executor.instances={self.slots(setup)} pyspark-shell"
         return ["apriori-kit", "itemsets"], {"PYSPARK_SUBMIT_ARGS": options}
 
     def pauses_for(self, setup: Setup) -> bool:
         return setup.engine != "local" and setup.workers not in (None, self.workers)
 
-    def run(self, setup: Setup, order: Order) -> Entry:
-        self._varied.keep(setup.workers if self.pauses_for(setup) else None)
-        self._enqueue([order])
+    def run(self, setup: Setup, trial: QueuedTrial) -> Outcome:
+        self._worker_control.keep(setup.workers if self.pauses_for(setup) else None)
+        self._enqueue([trial])
         self._master.run_attached(_program("run", self._folder))
-        outcomes: list[Entry] = []
+        outcomes: list[Outcome] = []
         self.collect(outcomes.append)
         if not outcomes:
             raise RunError(f"{setup} was stopped on the master. Run the suite again to go on.")
         return outcomes[0]
 
-    def detach(self, orders: list[Order]) -> None:
-        self._enqueue(orders)
+    def detach(self, trials: list[QueuedTrial]) -> None:
+        self._enqueue(trials)
         self._master.output(*_program("detach", self._folder))
-        self._in_charge = False
+        self._must_clean_up = False
 
     def stop(self) -> None:
         self._master.output(*_program("stop", self._folder))
 
-    def collect(self, keep: Callable[[Entry], None]) -> bool:
-        """Takes the outcomes from the master. Returns whether a queue is running there."""
+    def collect(self, keep: Callable[[Outcome], None]) -> bool:
+        """Moves the master's outcomes to `keep`, and returns whether a queue is running there."""
         found = json.loads(self._master.output(*_program("collect", self._folder)))
-        for entry in found["outcomes"].values():
-            keep(entry)
+        for outcome in found["outcomes"].values():
+            keep(outcome)
         if found["outcomes"]:
             self._master.output("rm", "-f", *(f"{self._folder}/{n}" for n in found["outcomes"]))
         return bool(found["busy"])
 
-    def tidy(self) -> None:
-        if self._in_charge:
-            self._varied.restore()
+    def clean_up(self) -> None:
+        if self._must_clean_up:
+            self._worker_control.restore()
             self._master.output("rm", "-rf", f"{self._folder}/input")
 
-    def _enqueue(self, orders: list[Order]) -> None:
+    def _enqueue(self, trials: list[QueuedTrial]) -> None:
         yarn = f"http://{self._node.address}:{self._cluster.ports['resourcemanager_web']}"
-        queue = queue_of(orders, yarn=yarn, witness=self._witness)
+        queue = encode_queue(trials, yarn=yarn, deploy_marker=self._deploy_marker)
         self._master.write(f"{self._folder}/queue.json", io.BytesIO(queue))
 
 
 def _program(action: str, folder: str) -> list[str]:
-    return ["python", "-I", "-c", Path(attempt.__file__).read_text(), action, folder]
+    return ["python", "-I", "-c", Path(trial_queue.__file__).read_text(), action, folder]
 
 
 @contextmanager
 def open_cluster(
     cluster: Manifest, results: Path, cpus: float | None = None
-) -> Iterator[OnCluster]:
+) -> Iterator[ClusterTarget]:
     try:
         master = Remote(cluster, cluster.master)
     except RunError:
         require_health(cluster, ask_health(cluster))  # its message has the ways out
         raise
     with master:
-        site = OnCluster(cluster, master, results, cpus)
+        target = ClusterTarget(cluster, master, results, cpus)
         try:
-            yield site
+            yield target
         finally:
-            with suppress(RunError):  # after a lost connection, the next run does this
-                site.tidy()
+            with suppress(RunError):  # After a lost connection, the next call cleans up.
+                target.clean_up()

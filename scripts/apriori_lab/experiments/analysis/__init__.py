@@ -1,0 +1,1 @@
+"""Turns stored trials into measurements, and tests claims and answers against them."""

@@ -1,0 +1,1 @@
+"""Provides the data sets of a suite: generated, public or local."""

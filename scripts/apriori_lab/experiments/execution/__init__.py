@@ -1,0 +1,1 @@
+"""Plans the trials of a suite, runs them here or on a cluster, and stores their outcomes."""

@@ -1,0 +1,1 @@
+"""What a suite asks for, and how its YAML file is read and checked."""
