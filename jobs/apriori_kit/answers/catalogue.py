@@ -1,4 +1,4 @@
-"""Itemsets by number, so that a rule is three numbers until it is shown."""
+"""A catalogue numbers the frequent itemsets, so that a rule can be held as three numbers."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,12 +15,12 @@ from apriori_kit.kernels.answers.families import take_itemsets
 from apriori_kit.kernels.answers.rules import index_itemsets
 from apriori_kit.kernels.jit.instructions import LANES
 
-_SEEDS = 4  # two itemsets that share a hash under each of them are the same itemset
+_SEEDS = 4  # two itemsets whose hashes collide under every seed are taken to be equal
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Itemset i is `items[offsets[i]:offsets[i + 1]]`."""
+    """Itemset i has the labels `items[offsets[i]:offsets[i + 1]]`, and the count `counts[i]`."""
 
     offsets: Array
     items: Array
@@ -38,7 +38,7 @@ class Catalogue:
 
     @cached_property
     def index(self) -> tuple[int, Array]:
-        """A seed under which no two itemsets share a hash, and the table of `kernels/rules.py`."""
+        """A seed under which no two itemsets share a hash, and the hash table that finds them."""
         table = arrays.empty(4 << (len(self.counts) * 3 // 4).bit_length(), np.uint64)
         for seed in range(_SEEDS):
             table[:] = 0
@@ -51,13 +51,14 @@ class Catalogue:
         return np.diff(self.offsets).astype(np.int32)
 
     def item_counts(self) -> Array:
-        """By label."""
+        """The count of each single item, by its label."""
         alone = np.flatnonzero(self.lengths == 1)
         counts = np.zeros(len(self.decoder.values), np.uint32)
         counts[self.items[self.offsets[alone]]] = self.counts[alone]
         return counts
 
     def take(self, numbers: Array) -> Lists:
+        """The labels of the itemsets with those numbers."""
         numbers, offsets = np.ascontiguousarray(numbers), arrays.empty(len(numbers) + 1, np.int32)
         offsets[0] = 0
         np.cumsum(self.lengths.take(numbers), out=offsets[1:])

@@ -1,4 +1,7 @@
-"""Results as Arrow rows: what the columns are, and what the items' labels stand for."""
+"""Turns an answer's compact rows into Arrow rows.
+
+Inside an answer, an item is a *label*: its place in the sorted values of the frequent items.
+"""
 
 import json
 from collections.abc import Hashable, Mapping
@@ -13,25 +16,27 @@ import pyarrow.compute as pc
 from apriori_kit import arrays
 from apriori_kit.answers.families import Chunk
 from apriori_kit.arrays import Array, Lists
+from apriori_kit.errors import InputError
 from apriori_kit.kernels.answers import families
 from apriori_kit.kernels.answers.measures import MEASURES
 from apriori_kit.kernels.loading import dictionary
+from apriori_kit.options.values import is_collection
 
 FORMAT_VERSION = 1
 METADATA_KEY = b"apriori_kit"
 
-# Some rows of a result. A list holds labels: places in the answer's sorted values.
-Columns = Mapping[str, Lists | Array]
+# Some rows of a result, column by column. The lists hold labels.
+type Columns = Mapping[str, Lists | Array]
 
 
 class Form(NamedTuple):
-    """The columns are the lists, then `count`, then the measures."""
+    """The columns of itemsets or of rules: the lists of items, `count`, and then the measures."""
 
     noun: str
     lists: tuple[str, ...]
     measures: tuple[str, ...]
-    ranked_by: tuple[str, ...]  # where only the top rows are shown
-    line: str  # in a .txt file
+    ranked_by: tuple[str, ...]  # the sort keys of a view that shows only the top rows
+    line: str  # the template of a line in a .txt file
 
     @property
     def numbers(self) -> tuple[str, ...]:
@@ -50,7 +55,7 @@ RULES = Form(
 
 @dataclass(frozen=True)
 class Facts:
-    """What is needed, beside the rows, to know what they mean."""
+    """How an answer was mined. A saved file holds these beside its rows."""
 
     baskets: int
     min_count: int
@@ -60,7 +65,7 @@ class Facts:
 
 
 class Decoder:
-    """Puts the items' values in place of their labels."""
+    """Puts the items' values in the place of their labels, and finds the label of a value."""
 
     def __init__(self, values: pa.Array, facts: Facts, form: Form = ITEMSETS) -> None:
         self.values = values.cast(pa.string()) if values.type == pa.large_string() else values
@@ -87,18 +92,26 @@ class Decoder:
         return pa.RecordBatch.from_arrays(decoded, schema=self.schema)
 
     def digest(self, chunk: Chunk) -> Array:
-        """Two words. Those of an answer's chunks add up to the answer's."""
+        """A 128-bit checksum, as two words. The chunks' digests add up to the whole answer's."""
         sums = np.zeros(2, np.uint64)
         families.digest(*chunk.items, chunk.counts, self._hashes, sums)
         return sums
 
     def label_of(self, item: object) -> int | None:
-        """By its value, or else by its spelling: a command line gives even a number as text."""
+        """The item's label, or None if it is not frequent.
+
+        It is looked up by its value, and then by its spelling, because a command line gives even
+        a number as text.
+        """
         value = item.item() if isinstance(item, np.generic) else item
         keys = (value, str(item), str(item).strip()) if isinstance(value, Hashable) else ()
-        return next((self._labels[key] for key in keys if key in self._labels), None)
+        label = next((self._labels[key] for key in keys if key in self._labels), None)
+        if label is None and is_collection(item):
+            raise InputError(f"An item is text or a number, and {item!r:.60} is a collection.")
+        return label
 
     def in_other_case(self, item: object) -> str | None:
+        """The frequent item that differs from this one only in letter case, if there is one."""
         return self._by_folded.get(str(item).strip().casefold())
 
     @cached_property

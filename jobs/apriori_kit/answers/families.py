@@ -1,4 +1,8 @@
-"""An answer in its compact form, and its expansion into itemsets. See `kernels/families.py`."""
+"""Families, the compact form of itemsets, and their expansion.
+
+A family is some required items with any subset of some optional items. All its itemsets have the
+same count, so a family with n optional items stands for 2^n itemsets.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,13 +24,15 @@ _CHUNK_ITEMS = 1 << 20
 
 
 class Chunk(NamedTuple):
-    """Itemsets. An item is its place in the answer's sorted values."""
+    """Some expanded itemsets, as lists of labels, with their counts."""
 
     items: Lists
     counts: Array
 
 
 class Families(NamedTuple):
+    """Family i has the labels of list i, of which the first `required[i]` are required."""
+
     items: Lists
     required: Array
     counts: Array
@@ -36,11 +42,11 @@ class Families(NamedTuple):
         return cls(batch.lists("items"), batch["required"], batch["count"])
 
     @classmethod
-    def joined(cls, pieces: Sequence[Families]) -> Families:
-        """The pieces must be whole, not slices."""
-        if len(pieces) == 1:
-            return pieces[0]
-        lists, required, counts = zip(*pieces, strict=True)
+    def joined(cls, groups: Sequence[Families]) -> Families:
+        """Concatenates groups of families. None may be a slice, as `sliced` gives."""
+        if len(groups) == 1:
+            return groups[0]
+        lists, required, counts = zip(*groups, strict=True)
         starts = np.cumsum([0, *(len(each.values) for each in lists)]).tolist()
         offsets = [
             lists[0].offsets[:1],
@@ -49,8 +55,8 @@ class Families(NamedTuple):
         items = Lists(np.concatenate(offsets), np.concatenate([each.values for each in lists]))
         return cls(items, np.concatenate(required), np.concatenate(counts))
 
-    def split(self, lengths: Lengths) -> list[Families]:
-        """Slices that each expand to about a chunk, or that are one family."""
+    def sliced(self, lengths: Lengths) -> list[Families]:
+        """Cuts the families into slices that each expand to about one chunk, or are one family."""
         sizes, by_length = self.measure(lengths)
         slices = min(len(sizes), count_items(by_length) // (_CHUNK_ITEMS // 2))
         if slices < 2:
@@ -67,12 +73,13 @@ class Families(NamedTuple):
         return Batch.of(FAMILIES, items=self.items, required=self.required, count=self.counts)
 
     def measure(self, lengths: Lengths) -> tuple[Array, Array]:
-        """How many itemsets there are in each family, and of each length."""
+        """Counts the itemsets without expanding them: for each family, and for each length."""
         sizes, by_length = np.empty(len(self.counts)), np.zeros(self._longest() + 1)
         kernels.measure(self.items.offsets, self.required, *lengths, sizes, by_length)
         return sizes, by_length
 
     def expand(self, lengths: Lengths) -> Iterator[Chunk]:
+        """Lists the itemsets of the allowed lengths, a chunk at a time."""
         _, by_length = self.measure(lengths)
         rows_left, items_left = round(by_length.sum()), round(count_items(by_length))
         state = np.array([0, kernels.UNOPENED])
@@ -105,12 +112,13 @@ class Families(NamedTuple):
 
 @dataclass(frozen=True)
 class Answer:
-    """What an algorithm found. It may still be running: `rounds` are made as they are asked for."""
+    """What an algorithm finds. The algorithm goes on running as `rounds` is iterated."""
 
-    values: pa.Array  # sorted; families name their items by place in it
+    values: pa.Array  # the frequent items, sorted; a label is a place in this
     rounds: Iterable[Iterable[Families]]
-    by_length: Array | None = None  # where the size is known beforehand
+    by_length: Array | None = None  # the number of itemsets of each length, if it is known early
 
 
 def count_items(by_length: Array) -> float:
+    """The items of all itemsets together, given the number of itemsets of each length."""
     return float((by_length * np.arange(len(by_length))).sum())

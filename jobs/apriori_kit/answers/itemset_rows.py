@@ -23,10 +23,13 @@ class ItemsetRows:
         return round(sum(each.measure(self.lengths)[1].sum() for each in self.families))
 
     def map(self, finish: Callable[[Chunk], T], *, ahead: int = 4) -> Iterator[T]:
-        """`finish` of each chunk, in order. It runs on any thread, while the chunk is in cache."""
+        """Yields `finish(chunk)` for each chunk, in order.
+
+        `finish` runs on the thread that expanded the chunk, while that is still in the CPU's cache.
+        """
 
         def expand(families: Families) -> Iterator[T]:
             return map(finish, families.expand(self.lengths))
 
-        slices = (each for families in self.families for each in families.split(self.lengths))
+        slices = (each for families in self.families for each in families.sliced(self.lengths))
         return parallel.stream_batched(expand, slices, threads=self.threads, ahead=ahead)

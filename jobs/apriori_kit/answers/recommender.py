@@ -8,12 +8,16 @@ import numpy as np
 from apriori_kit import arrays
 from apriori_kit.answers.decoder import Decoder
 from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, RuleRows
+from apriori_kit.arrays import Array
+from apriori_kit.errors import InputError
 from apriori_kit.options.values import as_items
 
 log = logging.getLogger(__name__)
 
 
 class Recommendation(NamedTuple):
+    """An `item` to suggest, with the measures and the two sides of the best rule that gives it."""
+
     item: Any
     confidence: float
     lift: float
@@ -23,6 +27,8 @@ class Recommendation(NamedTuple):
 
 
 class Recommender:
+    """Holds the rules grouped by antecedent, so that a cart is compared with each only once."""
+
     def __init__(self, rows: RuleRows, decoder: Decoder) -> None:
         self._rows, self._decoder = rows, decoder
         rules = np.concatenate([np.empty((0, 3), np.uint32), *rows.batches])
@@ -32,22 +38,11 @@ class Recommender:
         self._antecedents = rows.catalogue.take(antecedents)
 
     def recommend(self, cart: Any) -> list[Recommendation]:
-        catalogue, (offsets, items) = self._rows.catalogue, self._antecedents
-        in_cart = np.zeros(len(self._decoder.values), bool)
-        for item in as_items(cart):
-            if (label := self._decoder.label_of(item)) is not None:
-                in_cart[label] = True
-            elif near := self._decoder.in_other_case(item):
-                log.warning("%r is not a frequent item. %r is.", item, near)
-        applies = np.logical_and.reduceat(in_cart[items], offsets[:-1])
-        sizes = self._sizes[applies]
-        skipped = np.repeat(self._starts[applies] - (np.cumsum(sizes) - sizes), sizes)
-        rules = self._rules[np.arange(len(skipped)) + skipped]
-
-        both, left, right = catalogue.counts[rules[:, [BOTH, ANTECEDENT, CONSEQUENT]]].T.astype(
-            float
-        )
-        # Of rules with one confidence, the shortest says the most.
+        catalogue, in_cart = self._rows.catalogue, self._in_cart(cart)
+        rules = self._rules_within(in_cart)
+        counts = catalogue.counts[rules[:, [BOTH, ANTECEDENT, CONSEQUENT]]]
+        both, left, right = counts.T.astype(float)
+        # Among rules of equal confidence, the shortest is ranked first.
         rules = rules[np.lexsort([-both, right, catalogue.lengths[rules[:, BOTH]], -both / left])]
         offsets, items = catalogue.take(rules[:, CONSEQUENT])
         suggested, firsts = np.unique(items, return_index=True)
@@ -58,3 +53,28 @@ class Recommender:
         return [
             Recommendation(item, **row) for item, row in zip(values, rows.to_pylist(), strict=True)
         ]
+
+    def _in_cart(self, cart: Any) -> Array:
+        """For each label, whether the cart has that item."""
+        in_cart = np.zeros(len(self._decoder.values), bool)
+        try:
+            labels = [(item, self._decoder.label_of(item)) for item in as_items(cart)]
+        except InputError as error:
+            raise InputError(
+                f"recommend takes the items of one cart, and not several carts. {error}\n"
+                "Call it once for each cart."
+            ) from None
+        for item, label in labels:
+            if label is not None:
+                in_cart[label] = True
+            elif near := self._decoder.in_other_case(item):
+                log.warning("%r is not a frequent item. %r is.", item, near)
+        return in_cart
+
+    def _rules_within(self, in_cart: Array) -> Array:
+        """The rules whose whole antecedent is in the cart."""
+        offsets, items = self._antecedents
+        applies = np.logical_and.reduceat(in_cart[items], offsets[:-1])
+        sizes = self._sizes[applies]
+        skipped = np.repeat(self._starts[applies] - (np.cumsum(sizes) - sizes), sizes)
+        return np.asarray(self._rules[np.arange(len(skipped)) + skipped])

@@ -15,7 +15,7 @@ from apriori_kit.kernels.answers.measures import MEASURES, fill_p_values, measur
 
 T = TypeVar("T")
 
-ANTECEDENT, CONSEQUENT, BOTH = range(3)  # the columns of a batch
+ANTECEDENT, CONSEQUENT, BOTH = range(3)  # a batch has a row for each rule: these itemsets' numbers
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,12 @@ class RuleRows:
     catalogue: Catalogue
     batches: Iterable[Array]
     size: int
-    tested: float  # the rules that the itemsets allow, whatever their confidence
+    tested: float  # how many rules the itemsets allow, whatever their confidence
     threads: int
 
     def map(self, finish: Callable[[Columns], T], *, ahead: int = 4) -> Iterator[T]:
+        """Yields `finish(columns)` for each batch, in order. `finish` runs on any thread."""
+
         def work(batch: Array) -> list[T]:
             return [finish(self.columns(batch))]
 
@@ -50,12 +52,14 @@ class RuleRows:
 
 
 def measured(both: Array, left: Array, right: Array, baskets: float) -> dict[str, Array]:
+    """Each measure of rules with these counts: of both sides, of the left, and of the right."""
     values = arrays.empty(len(MEASURES) * len(both), np.float64)
     measure_rules(both, left, right, float(baskets), values)
     return dict(zip(MEASURES, values.reshape(len(MEASURES), len(both)), strict=True))
 
 
 def fisher(both: Array, left: Array, right: Array, baskets: int) -> Array:
+    """The p-values of Fisher's exact test, one-sided."""
     p_values = arrays.empty(len(both), np.float64)
     fill_p_values(both, left, right, baskets, np.zeros(4096, np.uint32), p_values)
     return p_values

@@ -13,6 +13,8 @@ from apriori_kit.arrays import Array
 
 @dataclass
 class Summary:
+    """The size and the digest of some itemsets. Summaries of chunks add up to the answer's."""
+
     facts: Facts
     by_length: Array = field(default_factory=lambda: np.zeros(1))
     digest: Array = field(default_factory=lambda: np.zeros(2, np.uint64))

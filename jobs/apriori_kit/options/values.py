@@ -55,6 +55,14 @@ def items(help: str) -> Any:
 
 
 def as_items(given: Any) -> tuple[Any, ...]:
-    """One item may be given alone. Text is one item, and never a list of its letters."""
-    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    return tuple(given) if is_several else (given,)
+    """The items of a collection, or one item that is given alone."""
+    if len(getattr(given, "shape", ())) > 1:  # iterating over a table would give its columns
+        raise InputError(
+            f"Give a list of items, and not a table such as this {type(given).__name__}."
+        )
+    return tuple(given) if is_collection(given) else (given,)
+
+
+def is_collection(value: Any) -> bool:
+    """Text is one item, and never a collection of its letters."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)

@@ -51,7 +51,7 @@ def load(location: files.Location) -> ItemsetResult:
 
 
 def of_table(table: pa.Table, facts: Facts) -> ItemsetResult:
-    """From the columns `items` and `count`."""
+    """The itemsets in a table with the columns `items` and `count`."""
     batches, threads = [*filter(len, table.to_batches(_ROWS_A_TASK))], parallel.usable_cores()
     met = parallel.each(lambda some: pc.unique(some["items"].flatten()), batches, threads=threads)
     values = pc.unique(pa.chunked_array(met, table["items"].type.value_type)).sort()

@@ -19,20 +19,22 @@ from apriori_kit.output.writer import Writer
 
 
 class LineFormat(NamedTuple):
+    """How a text format writes a row."""
+
     header: str
-    line: str  # with a {name} for each column, the lists first
-    spell: Callable[[Any], str]
-    between: str
+    line: str  # a template with a {name} for each column; the lists of items come first
+    spell: Callable[[Any], str]  # gives the text of an item
+    between: str  # the items of a list
     infinity: str = "inf"
 
 
 def as_json(item: Any) -> str:
-    is_infinite = isinstance(item, float) and math.isinf(item)  # which JSON cannot spell
+    is_infinite = isinstance(item, float) and math.isinf(item)  # JSON has no infinity
     return json.dumps(str(item) if is_infinite else item, ensure_ascii=False, default=str)
 
 
 def as_word(item: Any) -> str:
-    """Quoted only where it would read as several items, or could drive a terminal."""
+    """An item is quoted only if it would read as several, or has a terminal's control codes."""
     text = str(item)
     if not text.isprintable():
         return json.dumps(text)
@@ -76,9 +78,9 @@ class _Renderer:
             [arrays.texts([spell(item) + between for item in decoder.values.to_pylist()])]
         )
         self._item_lengths = np.diff(self._items.ends)
-        pieces = re.split(r"\{(\w+)\}", self._format.line + "\n")
-        self._literals, self._lists = arrays.texts(pieces[::2]), decoder.form.lists
-        self._numbers = pieces[1::2][len(self._lists) :]
+        segments = re.split(r"\{(\w+)\}", self._format.line + "\n")
+        self._literals, self._lists = arrays.texts(segments[::2]), decoder.form.lists
+        self._numbers = segments[1::2][len(self._lists) :]
 
     def render(self, columns: Columns) -> memoryview:
         lists = [cast(Lists, columns[name]) for name in self._lists]
@@ -103,7 +105,10 @@ class _Renderer:
         return text[:size].data
 
     def _spelled(self, column: Array) -> tuple[pa.Array, Array]:
-        """Numbers repeat, and finding one again is quicker than spelling it."""
+        """The text of each distinct number, and each row's place in those.
+
+        Numbers repeat, and finding one again is quicker than formatting it.
+        """
         numbers = pc.dictionary_encode(arrays.to_arrow(column))
         spelled = numbers.dictionary.cast(pa.large_string())
         if column.dtype.kind == "f":

@@ -11,15 +11,16 @@ from apriori_kit.answers.decoder import Columns, Decoder
 
 
 class TopRows:
-    """Any thread may `pick` from some rows. One thread then `add`s the picks, in order."""
+    """Keeps the best rows of a stream. `pick` is thread-safe; `add` is not."""
 
     def __init__(self, decoder: Decoder, most: int) -> None:
         self.decoder, self._most = decoder, most
         self._held: list[pa.RecordBatch] = []
-        self._floor = -math.inf  # of the first key: what is below can no longer get in
+        self._floor = -math.inf  # a row whose first sort key is below this cannot be a top row
         self.total = 0
 
     def pick(self, columns: Columns) -> tuple[pa.RecordBatch, int]:
+        """The best of some rows, and how many rows there were. Pass that to `add`."""
         rows = self.decoder.batch(columns)
         return self._top(rows), len(rows)
 

@@ -1,4 +1,4 @@
-"""The top rows for a person: in a terminal, in a notebook, and as a page to explore."""
+"""Shows a result's top rows to a person: in a terminal, in a notebook, or as the explorer."""
 
 import html
 import json
