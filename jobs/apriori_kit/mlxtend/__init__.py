@@ -3,7 +3,7 @@
 `verbose`, `low_memory` and `num_itemsets` are accepted and change nothing.
 """
 
-from apriori_kit.mlxtend.itemsets import apriori, fpgrowth, fpmax
+from apriori_kit.mlxtend.itemsets import apriori, fpgrowth, fpmax, hmine
 from apriori_kit.mlxtend.rules import association_rules
 
-__all__ = ["apriori", "association_rules", "fpgrowth", "fpmax"]
+__all__ = ["apriori", "association_rules", "fpgrowth", "fpmax", "hmine"]

@@ -1,4 +1,4 @@
-"""What both halves of the drop-in need of frames and frozensets."""
+"""The checks and helpers that the drop-in's itemsets and rules share."""
 
 import gc
 import sys
@@ -14,7 +14,7 @@ from apriori_kit.errors import AnswerTooLargeError, ErrorKind, InputError
 from apriori_kit.options.naming import as_drop_in
 from apriori_kit.options.sizes import format_size, machine_memory
 
-BASKETS = "apriori_kit.baskets"  # in a frame's `attrs`, so that its counts can be recovered
+BASKETS = "apriori_kit.baskets"  # the key in a frame's `attrs` that turns supports into counts
 _WAYS_OUT = "Raise min_support, or set max_len"
 
 
@@ -25,7 +25,7 @@ def in_mlxtends_words() -> AbstractContextManager[None]:
 
 
 def check_room_for_sets(by_length: Array, noun: str, sets_each: int = 1) -> None:
-    """A frozenset takes ten times the memory of a row of Arrow."""
+    """Refuses an answer whose frozensets would not fit. Each is ten times the size of its row."""
     lengths = np.flatnonzero(by_length)
     sizes = np.array([sys.getsizeof(frozenset(range(length))) for length in lengths], float)
     needed, memory = sets_each * (by_length[lengths] @ sizes), machine_memory() / 2
@@ -54,7 +54,7 @@ def refuse_unknown_cells(df: pd.DataFrame | None, null_values: bool) -> None:
 
 @contextmanager
 def without_collecting() -> Iterator[None]:
-    """The collector would scan the new sets again and again, for most of the time."""
+    """Pauses the garbage collector, which would spend most of the time scanning the new sets."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -28,6 +28,7 @@ def apriori(
     low_memory: bool = False,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
+    """The frequent itemsets of a one-hot frame, with the columns `support` and `itemsets`."""
     threads = n_jobs if n_jobs and n_jobs > 0 else None
     return _mine(df, use_colnames, min_support=min_support, max_length=max_len, threads=threads)
 
@@ -40,8 +41,20 @@ def fpgrowth(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> pd.DataFrame:
+    """The same itemsets as `apriori` gives."""
     refuse_unknown_cells(df, null_values)
     return _mine(df, use_colnames, min_support=min_support, max_length=max_len)
+
+
+def hmine(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+) -> pd.DataFrame:
+    """The same itemsets as `apriori` gives."""
+    return apriori(df, min_support, use_colnames, max_len)
 
 
 def fpmax(
@@ -52,6 +65,7 @@ def fpmax(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> pd.DataFrame:
+    """The maximal itemsets of a one-hot frame: those that no frequent itemset contains."""
     refuse_unknown_cells(df, null_values)
     return _mine(df, use_colnames, min_support=min_support, max_length=max_len, kind="maximal")
 
@@ -74,7 +88,7 @@ def _mine(df: pd.DataFrame, use_colnames: bool, **settings: Any) -> pd.DataFrame
                 request = ItemsetRequest.of(settings | {"layout": "one-hot"})
                 catalogue = mine_itemsets(by_position, request, Outputs()).catalogue
         except InputError:
-            refuse_other_cells(df)  # in words that name the column
+            refuse_other_cells(df)  # its message names the caller's column, where ours has a number
             raise
         by_length = np.bincount(catalogue.lengths)
         check_room_for_sets(by_length, "itemsets")

@@ -43,6 +43,7 @@ def association_rules(
     support_only: bool = False,
     return_metrics: Sequence[str] = METRICS,
 ) -> pd.DataFrame:
+    """The rules of a frame of itemsets whose `metric` is at least `min_threshold`."""
     refuse_unknown_cells(df_orig, null_values)
     if not {"support", "itemsets"} <= set(df.columns):
         raise InputError("The frame of itemsets needs the columns 'support' and 'itemsets'.")
@@ -58,7 +59,7 @@ def association_rules(
             is_used &= supports >= min_threshold
         sets, supports = sets[is_used], supports[is_used]
         if support_only:
-            return _splits(sets, supports, return_metrics)
+            return _every_rule(sets, supports, return_metrics)
         baskets = df.attrs.get(BASKETS, 1)
         counts = np.rint(supports * baskets)
         if not np.array_equal(counts / baskets, supports):
@@ -80,7 +81,10 @@ def association_rules(
 
 
 def _candidates(sets: Array, supports: Array, metric: str, threshold: float) -> Array:
-    """The rules that may pass. A frame has no counts, so the search gets rounded ones."""
+    """Every rule that may reach the threshold, and perhaps a few that just miss it.
+
+    A frame has supports and no counts, so the search gets rounded counts and a lenient threshold.
+    """
     if not ((supports > 0) & (supports <= 1)).all():
         raise InputError("Every support must be above 0 and at most 1.")
     counts = np.ceil(supports * _MOST_BASKETS).astype(np.uint32)
@@ -107,11 +111,11 @@ def _candidates(sets: Array, supports: Array, metric: str, threshold: float) -> 
     return np.concatenate([np.empty((0, 3), np.uint32), *batches])
 
 
-def _splits(sets: Array, supports: Array, metrics: Sequence[str]) -> pd.DataFrame:
-    """Every rule of each itemset. Its subsets need not be in the frame."""
+def _every_rule(sets: Array, supports: Array, metrics: Sequence[str]) -> pd.DataFrame:
+    """Every rule of each itemset, with its support alone, so the frame may lack the subsets."""
     halves = np.fromiter((len(whole) // 2 for whole in sets), int, len(sets))
-    splits = [2.0 ** min(len(whole), 999) - 2 for whole in sets]
-    check_room_for_sets(np.bincount(halves, splits), "rules", sets_each=2)
+    rules_each = [2.0 ** min(len(whole), 999) - 2 for whole in sets]
+    check_room_for_sets(np.bincount(halves, rules_each), "rules", sets_each=2)
     rows = [
         (antecedent, whole - antecedent, support)
         for whole, support in zip(sets, supports, strict=True)

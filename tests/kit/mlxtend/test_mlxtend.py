@@ -29,7 +29,7 @@ def off_the_boundary(frame, count):
 
 def assert_same_rows(mine, other, keys):
     def ordered(frame):
-        sort_keys = [str([sorted(row[key]) for key in keys]) for _, row in frame.iterrows()]
+        sort_keys = [str([*map(sorted, row)]) for row in zip(*map(frame.get, keys), strict=True)]
         return frame.iloc[np.argsort(sort_keys)].reset_index(drop=True)
 
     assert list(mine.columns) == list(other.columns)
@@ -38,13 +38,13 @@ def assert_same_rows(mine, other, keys):
         pd.testing.assert_frame_equal(ordered(mine), ordered(other), atol=1e-9)
 
 
-@pytest.mark.parametrize("name", ours.__all__)
+@pytest.mark.parametrize("name", theirs.__all__)
 def test_takes_the_same_arguments(name):
     mine, other = (inspect.signature(getattr(module, name)) for module in (ours, theirs))
     assert list(mine.parameters) == list(other.parameters)
 
 
-@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax"])
+@pytest.mark.parametrize("name", ["apriori", "fpgrowth", "fpmax", "hmine"])
 @seeded(40)
 @given(frames(), st.integers(1, 4), st.booleans(), st.none() | st.integers(1, 3))
 def test_itemsets(name, frame, count, use_colnames, max_len):
@@ -52,6 +52,9 @@ def test_itemsets(name, frame, count, use_colnames, max_len):
     if name == "fpmax":  # mlxtend's own gives sets that are not maximal under a length limit
         expected = theirs.fpmax(frame, **asked)
         expected = expected[expected["itemsets"].map(len) <= (max_len or 6)]
+    elif name == "hmine":  # mlxtend's own takes no sparse frame, and gives supports as objects
+        dense = pd.DataFrame(frame.to_numpy(), columns=frame.columns)
+        expected = theirs.hmine(dense, max_len=max_len, **asked).astype({"support": float})
     else:
         expected = getattr(theirs, name)(frame, max_len=max_len, **asked)
     assert_same_rows(getattr(ours, name)(frame, max_len=max_len, **asked), expected, ["itemsets"])
@@ -118,7 +121,7 @@ def test_refusals():
 
 
 def test_columns_named_nan_or_twice_and_repeated_rows():
-    frame = pd.DataFrame([[True] * 4], columns=[np.nan, None, "a", "a"])
+    frame = pd.DataFrame([[True] * 4], columns=pd.Index([np.nan, None, "a", "a"], dtype=object))
     itemsets = ours.fpgrowth(frame, 1, use_colnames=True)
     assert len(ours.association_rules(pd.concat([itemsets, itemsets]))) == 12
     with pytest.raises(KeyError, match="every subset"):
