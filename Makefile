@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run-experiments cluster-up cluster-status cluster-down test lint bench bench-cluster lock setup
+.PHONY: run-experiments cluster-up cluster-status cluster-down check test lint bench bench-cluster reference lock setup
 
 run-experiments: setup
 	@$(BIN)/apriori-lab run
@@ -17,6 +17,9 @@ cluster-status: setup
 cluster-down: setup
 	@$(BIN)/apriori-lab down
 
+check: lint
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not (slow or java or browser or cluster)"
+
 test: setup
 	$(BIN)/pytest
 
@@ -28,6 +31,9 @@ bench:
 
 bench-cluster: setup
 	@$(BIN)/python -m benchmarks.cluster
+
+reference: setup
+	@$(BIN)/python scripts/reference.py > docs/reference.md
 
 lock: setup
 	@scripts/lock.sh

@@ -9,6 +9,7 @@
 from apriori_kit.api.functions import itemsets, load
 from apriori_kit.errors import AprioriError, BudgetError, InputError, RunError
 from apriori_kit.version import VERSION
+lazy from apriori_kit.answers.recommender import Recommendation
 lazy from apriori_kit.api.results import Itemsets, Rules
 
 __version__ = VERSION
@@ -17,6 +18,7 @@ __all__ = [
     "BudgetError",
     "InputError",
     "Itemsets",
+    "Recommendation",
     "Rules",
     "RunError",
     "itemsets",

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 _WORTH_GIVING_BACK = 64 << 20
 _DTYPES = {
@@ -27,12 +27,12 @@ class Lists(NamedTuple):
 
 
 def empty(length: int, dtype: DTypeLike) -> Array:
-    """As `np.empty`, from Arrow's pool, which reuses pages where NumPy would ask for new ones."""
+    """Like `np.empty`, but from Arrow's pool, which reuses pages where NumPy gets new ones."""
     return np.frombuffer(pa.allocate_buffer(length * np.dtype(dtype).itemsize), dtype)
 
 
 def give_back(freed: int) -> None:
-    """The pool would keep so many freed bytes for a while, and use them only for small arrays."""
+    """Returns the pool's unused memory to the system, if `freed` bytes make that worthwhile."""
     if freed > _WORTH_GIVING_BACK:
         pa.default_memory_pool().release_unused()
 
@@ -52,7 +52,7 @@ def add(*addends: Array) -> Array:
 
 
 def to_arrow(array: Array | Lists | pa.Array) -> pa.Array:
-    """A matrix becomes lists of a fixed size."""
+    """An Arrow view of the same memory. A matrix becomes lists of a fixed size."""
     if isinstance(array, Lists):
         values = to_arrow(array.values)
         buffers = [None, pa.py_buffer(array.offsets)]
@@ -67,7 +67,7 @@ def to_arrow(array: Array | Lists | pa.Array) -> pa.Array:
 
 
 def to_numpy(array: pa.Array) -> Array:
-    """Whatever lies under a null is passed on as it is."""
+    """A NumPy view of the same memory. The value at the place of a null is arbitrary."""
     if pa.types.is_fixed_size_list(array.type):
         width = array.type.list_size
         values = array.values.slice(array.offset * width, len(array) * width)
@@ -83,13 +83,13 @@ def to_lists(array: pa.ListArray) -> Lists:
 
 
 def binaries(ends: NDArray[np.int64], pool: Array | bytes) -> pa.Array:
-    """Value i is `pool[ends[i]:ends[i + 1]]`."""
+    """An Arrow array whose value i is `pool[ends[i]:ends[i + 1]]`."""
     buffers = [None, pa.py_buffer(ends), pa.py_buffer(pool)]
     return pa.Array.from_buffers(pa.large_binary(), len(ends) - 1, buffers)
 
 
 def as_pool(texts: pa.Array, *, slack: int) -> tuple[Array, Array]:
-    """(pool, ends) of large strings, as `binaries` takes them. A kernel may read the slack too."""
+    """The reverse of `binaries`. The pool ends in `slack` more bytes, which a kernel may read."""
     buffers = pa.concat_arrays([texts, pa.repeat(text(" " * slack), 1)]).buffers()
     ends, pool = (memoryview(buffer).toreadonly() for buffer in buffers[1:])
     return np.frombuffer(pool, np.uint8), np.frombuffer(ends, np.int64, len(texts) + 1)

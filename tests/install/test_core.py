@@ -18,19 +18,15 @@ def files_of(folder):
     }
 
 
-@pytest.mark.parametrize(
-    ("version", "source"), [("3.11", "wheel"), ("3.13", "git"), ("3.11", "oldest libraries")]
-)
-def test_the_core_mines_with_nothing_else_and_writes_nothing_into_itself(
-    tmp_path, wheel, version, source
-):
+@pytest.mark.parametrize("source", ["wheel", "git", "oldest libraries"])
+def test_the_core_mines_with_nothing_else_and_writes_nothing_into_itself(tmp_path, wheel, source):
     venv, home = tmp_path / "venv", tmp_path / "home"
     requirements = {
         "wheel": [wheel],
         "git": [f"git+{ROOT.as_uri()}"],
         "oldest libraries": [wheel, "--resolution=lowest-direct", "-r", ROOT / "pyproject.toml"],
     }
-    commands = install(venv, *requirements[source], version=version)
+    commands = install(venv, *requirements[source])
     home.mkdir()
     (home / "orders.csv").write_text("order,product\n1,tea\n1,milk\n2,tea\n")
 

@@ -4,6 +4,7 @@ import csv
 import os
 import secrets
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -67,6 +68,10 @@ def newcomer():
     image = docker(*build, str(Path(__file__).with_name("newcomer"))).strip()
     options = [f"--volume={socket}:/var/run/docker.sock", f"--group-add={socket.stat().st_gid}"]
     options += [f"--env=BASE_IMAGE={base}", f"--env=CLUSTER=test-{secrets.token_hex(3)}"]
+    python = Path(sys.base_prefix).resolve()
+    if python in (Path("/usr"), Path("/usr/local")):
+        pytest.skip("needs a Python in a folder of its own, to lend to the container")
+    options += [f"--volume={python}:/opt/python:ro", "--env=PATH=/opt/python/bin:/usr/bin:/bin"]
     if trusted := os.environ.get("SSL_CERT_FILE"):  # a proxy may sign the downloads
         options += [f"--volume={trusted}:/etc/ssl/certs/ca-certificates.crt:ro"]
         names = ("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE")
@@ -97,6 +102,6 @@ def test_the_readme_works_on_a_bare_machine():
 def test_a_read_only_install_mines():
     with newcomer() as run:
         run("python3 -m venv /opt/kit; /opt/kit/bin/pip install --quiet .", user="root")
-        run("test ! -w /opt/kit/lib/python3.11/site-packages/apriori_kit/kernels")
+        run("cd /opt/kit/lib/python3.15/site-packages/apriori_kit/kernels; test ! -w .")
         said = run("echo tea > one.dat; /opt/kit/bin/apriori-kit itemsets one.dat --min-count 1")
         assert said == "tea (1)\n"

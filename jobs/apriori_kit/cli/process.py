@@ -30,7 +30,9 @@ def main() -> None:
         _fail(error.format_message(), error.exit_code)
     except click.ClickException as error:
         _fail(f"{error.format_message()} See --help.", error.exit_code)
-    except click.Abort:
+    except click.Abort as error:
+        if isinstance(error.__cause__, EOFError):  # click takes it for a prompt that was closed
+            raise error.__cause__ from None
         _fail("Stopped. Nothing was written.", _INTERRUPTED)
     except AprioriError as error:
         _fail(str(error), error.exit_code)
@@ -39,12 +41,12 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename or 'Reading or writing failed'}: {error.strerror or error}.", 1)
     finally:
-        gc.freeze()
+        gc.freeze()  # so that the exit skips a last collection
 
 
 @contextmanager
 def _stopping_on_signals() -> Iterator[None]:
-    """A library may swallow the interrupt, so the run's next pulse raises it again."""
+    """A library may swallow the interrupt, so the run's next progress report raises it again."""
     received: list[int] = []
 
     def interrupt(number: int, _: object) -> None:
@@ -62,9 +64,9 @@ def _stopping_on_signals() -> Iterator[None]:
 
 
 def _start_quickly() -> None:
-    # Collecting while Numba is imported, and again at exit, would double the start-up.
+    # Collecting garbage while Numba is imported would double the start-up time.
     gc.set_threshold(200_000)
-    # No kernel uses BLAS.
+    # No kernel uses BLAS, so it need not start its threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

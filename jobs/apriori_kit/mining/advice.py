@@ -12,10 +12,10 @@ from apriori_kit.options.budgets import DEFAULT_MAX_RESULTS, Budgets
 from apriori_kit.options.sizes import format_size, machine_memory
 from apriori_kit.options.thresholds import parse_support
 
-_COUNTED_EXACTLY = 20_000_000  # itemsets
-_STEP = 1.25  # between the thresholds that a larger answer is extrapolated from
+_COUNTED_EXACTLY = 20_000_000  # the size of a larger answer is estimated
+_STEP = 1.25  # the ratio of the two thresholds that an estimate is extrapolated from
 _BEYOND_ESTIMATING = 1e12
-_MEMORY_AN_ITEM = 16  # bytes: as loaded, sorted and indexed
+_MEMORY_PER_ITEM = 16  # bytes for an item of a basket, as it is loaded, sorted and indexed
 _PAPER_MEMORY = 8e9
 
 
@@ -73,13 +73,13 @@ def advise(data: Any, request: ItemsetRequest) -> Advice:
         min_count=min_count,
         frequent_items=len(dictionary) - dictionary.first_with(min_count),
         size=size,
-        ours=_recommend(size, entries * _MEMORY_AN_ITEM, memory),
+        ours=_recommend(size, entries * _MEMORY_PER_ITEM, memory),
         paper=algorithm_12(support, entries / baskets, memory),
     )
 
 
 def algorithm_12(support: float, mean_length: float, memory: float) -> Verdict:
-    """As its pseudocode, except that 8 GB is enough memory, as in its prose."""
+    """Follows the paper's pseudocode. Exactly 8 GB counts as enough memory, as in its prose."""
     has_memory = memory >= _PAPER_MEMORY
     of_memory = f"A machine has {'at least' if has_memory else 'under'} 8 GB."
     engine = "spark" if has_memory else "hadoop"
@@ -109,7 +109,7 @@ def _recommend(size: Size, needed: int, memory: int) -> Verdict:
 
 
 def _estimate(run: Run) -> Size:
-    """Counts a small answer. A large one grows as it does between two higher thresholds."""
+    """Counts a small answer. A large one is extrapolated from two higher thresholds."""
     wanted, least = run.min_count, _count(run, run.min_count)
     if least.precision == "exactly" or least.itemsets > _BEYOND_ESTIMATING:
         return least

@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import pty
+import re
 import resource
 import select
 import shutil
@@ -11,10 +12,13 @@ import sys
 import termios
 from contextlib import suppress
 
+import click
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import apriori_kit as ak
+from apriori_kit.cli import commands
 from support.running import COMMAND, run
 
 
@@ -62,7 +66,7 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(baskets, t
         ("itemsets baskets.txt --min-count 1 -o absent/out.csv", 2, "Cannot write absent/out.csv"),
         ("itemsets baskets.txt --min-count 1 -o baskets.txt", 2, "would be overwritten"),
         ("itemsets - --min-count 1", 2, "Standard input"),
-        ("itemsets baskets.txt --min-count 1 -o -", 2, "Leave out -o"),
+        ("itemsets baskets.txt --min-count 1 -o -", 2, "Leave out --output"),
         ("rules --min-confidence 1", 2, "either INPUT or --from"),
         ("rules baskets.txt --min-count 1 --min-confidence 1 --kind closed", 2, "every subset"),
     ],
@@ -108,11 +112,16 @@ class Terminal:
                 self.shown += os.read(self._screen, 4096).decode(errors="replace")
         assert text in self.shown
 
+    def wait(self):
+        code = self.process.wait()
+        os.close(self._screen)
+        return code
+
 
 def test_a_terminal_gets_a_table(baskets):
     terminal = Terminal("rules", baskets, "--min-count", 2, "--min-confidence", 1)
     terminal.read_until("this machine")
-    assert terminal.process.wait() == 0
+    assert terminal.wait() == 0
     assert [line.split() for line in terminal.shown.splitlines()[:2]] == [
         ["antecedent", "consequent", "count", "support", "confidence", "lift"],
         ["b", "a", "2", "0.6667", "1.000", "1.000"],
@@ -127,12 +136,12 @@ def test_a_run_stopped_while_it_writes_keeps_the_earlier_result(large, tmp_path,
     terminal.read_until("% |")
     terminal.process.send_signal(sent)
     if sent == signal.SIGKILL:
-        terminal.process.wait()
+        terminal.wait()
         assert output.read_text() == "earlier"
         assert run("itemsets", large, "--min-count", 2, "-o", output).returncode == 0
     else:
         terminal.read_until("Stopped. Nothing was written.")
-        assert (terminal.process.wait(), output.read_text()) == (130, "earlier")
+        assert (terminal.wait(), output.read_text()) == (130, "earlier")
     assert names(tmp_path) == ["large.dat", "out.parquet"]
 
 
@@ -224,3 +233,18 @@ def test_too_many_itemsets_for_rules_gets_ways_out_that_rules_accepts(large):
     done = run("rules", large, "--min-count", 1, "--min-confidence", 1, "--memory", "32m")
     assert done.stderr.startswith("The rules would come from 67,108,863 itemsets")
     assert done.stderr.endswith("Ask for less with --max-length or a higher support.\n")
+
+
+def test_help_is_grouped_and_has_a_sentence_for_every_flag():
+    shown = CliRunner().invoke(commands, ["rules", "--help"]).output
+    headings = re.findall(r"^(\w.*):$", shown, re.MULTILINE)
+    assert headings == ["Input", "What to find", "How to run", "Output"]
+    flags = [p for command in commands.commands.values() for p in command.params]
+    helps = {flag.name: flag.help for flag in flags if isinstance(flag, click.Option)}
+    assert [name for name, text in helps.items() if not re.fullmatch(r"[A-Z].{20,}\.", text)] == []
+
+
+def test_a_file_that_ends_early_is_not_taken_for_ctrl_c(baskets, tmp_path):
+    (tmp_path / "own.py").write_text("def mine(run): raise EOFError('cut short')")
+    done = run("itemsets", baskets, "--min-count", 1, "--algorithm", f"{tmp_path}/own.py:mine")
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "EOFError: cut short")

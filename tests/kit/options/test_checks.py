@@ -43,7 +43,10 @@ def test_itemsets_exactly_at_the_support_are_kept():
         ({"min_count": 1, "counter": "trie"}, "takes no counter"),
         ({"min_count": 1, "min_length": 3, "max_length": 2}, "is above"),
         ({"min_count": 1, "memory": "lots"}, "not an amount"),
-        ({"min_count": 1, "min_suport": 1}, "no setting 'min_suport'"),
+        ({"min_count": 1, "min_suport": 1}, "no setting 'min_suport'. Did you mean min_support"),
+        ({"min_count": 1, "engine": "flink"}, "no engine 'flink'. Use local, spark, hadoop"),
+        ({"min_count": 1, "memory": 5}, "memory=5 is too little"),
+        ({"min_count": 1, "separator": 5}, "separator must be one ASCII character"),
     ],
 )
 def test_a_wrong_call_names_its_cause(settings, cause):
