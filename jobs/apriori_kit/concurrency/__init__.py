@@ -1,1 +1,1 @@
-"""Threads, progress and cancelling."""
+"""Threads, progress and cancelling, and the metrics of tasks."""

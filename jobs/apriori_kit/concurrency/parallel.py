@@ -1,4 +1,4 @@
-"""Runs generators on threads, and hands on what they yield in a fixed order."""
+"""Runs generators on threads, and yields their values in a fixed order."""
 
 import functools
 import itertools
@@ -8,15 +8,12 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextvars import copy_context
 from queue import SimpleQueue
-from typing import TypeVar
 
 from apriori_kit.concurrency import progress
 
-A = TypeVar("A")
-T = TypeVar("T")
-_Inbox = SimpleQueue[tuple[Callable[[], None], threading.Event]]
+type _Inbox = SimpleQueue[tuple[Callable[[], None], threading.Event]]
 
-_TASKS_AT_ONCE = 24  # for each thread
+_TASKS_AT_ONCE = 24  # `stream_batched` holds this many tasks for each thread.
 
 
 def usable_cores() -> int:
@@ -28,9 +25,9 @@ def usable_cores() -> int:
 def stream[A, T](
     work: Callable[[A], Iterable[T]], tasks: Sequence[A], *, threads: int, ahead: int = 8
 ) -> Generator[T]:
-    """Everything that `work(task)` yields, task by task, whatever order the threads finish in.
+    """Yields all that `work(task)` yields, in the tasks' order, whichever thread finishes first.
 
-    About `ahead` values a thread may wait for the consumer, which bounds the memory.
+    Each thread may run about `ahead` values ahead of the consumer, which bounds the memory.
     """
     threads = min(threads, len(tasks))
     if threads <= 1:
@@ -52,28 +49,29 @@ def stream[A, T](
 def stream_batched[A, T](
     work: Callable[[A], Iterable[T]], tasks: Iterable[A], *, threads: int, ahead: int = 8
 ) -> Generator[T]:
-    """As `stream`, for tasks that are too many or too large to hold at once."""
+    """Does what `stream` does, for tasks that are too many or too large to hold at once."""
     iterator = iter(tasks)
     while some := list(itertools.islice(iterator, _TASKS_AT_ONCE * threads)):
         yield from stream(work, some, threads=threads, ahead=ahead)
 
 
 def each[A, T](work: Callable[[A], T], tasks: Sequence[A], *, threads: int) -> list[T]:
-    """`[work(task) for task in tasks]`, on threads."""
+    """Returns `[work(task) for task in tasks]`, computed on threads."""
     return list(stream(lambda task: [work(task)], tasks, threads=threads, ahead=len(tasks)))
 
 
 class _Pool:
-    """Keeps threads, since a new one starts with cold memory. Streams nest, so it has no limit.
+    """Reuses threads, because a new thread's allocator starts with no memory.
 
-    The standard library's pool refuses work once the main thread has returned.
+    The pool has no size limit, since one stream may run inside another. The standard library's pool
+    will not do, because it refuses work once the main thread has returned.
     """
 
     def __init__(self) -> None:
         self._idle: list[_Inbox] = []
 
     def start(self, work: Callable[[], None]) -> threading.Event:
-        """The event is set when the work has ended."""
+        """Runs `work` on an idle or a new thread. The event is set when the work has ended."""
         try:
             inbox = self._idle.pop()
         except IndexError:
@@ -87,14 +85,14 @@ class _Pool:
         while True:
             work, ended = inbox.get()
             work()
-            del work  # with all that it holds
+            del work  # An idle thread must not keep the work's arrays alive.
             self._idle.append(inbox)
             ended.set()
 
 
 @functools.cache
 def _pool(process: int) -> _Pool:
-    """Threads do not survive a fork."""
+    """Returns the pool of a process. A forked child needs its own, since it has no threads."""
     return _Pool()
 
 
@@ -103,6 +101,8 @@ class _StoppedError(Exception):
 
 
 class _Pipeline[A, T]:
+    """Queues the values that several producer threads make, for one consumer to take in order."""
+
     def __init__(self, work: Callable[[A], Iterable[T]], tasks: Sequence[A], *, room: int) -> None:
         self._work = work
         self._unstarted = deque(enumerate(tasks))

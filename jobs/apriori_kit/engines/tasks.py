@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from apriori_kit import arrays, errors
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics, progress
 from apriori_kit.engines.contract import Batch, Job
 from apriori_kit.options.naming import current_naming, option
 
@@ -17,7 +17,7 @@ REPORT = "report"
 def map_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[tuple[int, Batch]]:
     tally: Counter[str] = Counter()
     inputs = (batch for batch in batches if batch.name == job.reads)
-    for reducer, batch in progress.tallied(job.map(part, inputs, job.side), tally):
+    for reducer, batch in metrics.collecting(job.map(part, inputs, job.side), tally):
         if job.reduce:
             tally["bytes_shuffled"] += batch.rows.nbytes
         yield (reducer if job.reduce else part), batch
@@ -43,7 +43,7 @@ def reduce_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[Batch
                 reports.append(batch)
 
     inputs = without_reports()
-    for batch in progress.tallied(job.reduce(part, inputs, job.side), tally):
+    for batch in metrics.collecting(job.reduce(part, inputs, job.side), tally):
         yield batch
         progress.advance()
     for _ in inputs:  # a reducer may stop reading before the last report

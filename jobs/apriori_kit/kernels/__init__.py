@@ -1,1 +1,1 @@
-"""Compiled loops over arrays. No I/O and no engine."""
+"""The compiled loops over arrays. They do no I/O, and know of no engine."""

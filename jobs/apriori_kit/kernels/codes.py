@@ -1,6 +1,7 @@
-"""Copying and sorting the short runs of item codes that baskets and itemsets are.
+"""Copies and sorts short segments of item codes, such as baskets and itemsets.
 
-Both may read LANES codes past a run's end, and copying may write as far past it.
+A segment is `source[start:start + length]`. These functions may read LANES codes past its end, and
+`copy_codes` may write as far past the end of the copy.
 """
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from apriori_kit.kernels.jit.compiler import Codes, Out, Words, helper, inlined
 from apriori_kit.kernels.jit.instructions import LANES, copy_lanes, count_ones, lanes_below
 
-NO_CODE = 0xFFFFFFFF  # in a recoding table: drop the item
-_LONG_RUN = 256
-_NEARLY_SORTED = 24  # a gap from which plain insertion finishes soonest
+NO_CODE = 0xFFFFFFFF  # In a recoding table, this marks an item that is dropped.
+_LONG_SEGMENT = 256
+_NEARLY_SORTED = 24  # Below this gap, Shell sort goes straight to its last pass.
 
 
 @inlined
@@ -24,19 +25,23 @@ def copy_codes(source: Codes, start: int, length: int, target: Out[Codes], at: i
 
 @inlined
 def count_below(source: Codes, start: int, length: int, code: int) -> int:
+    """Returns how many codes of the segment are less than `code`."""
     below = 0
     while length > LANES:
         below += count_ones(np.uint64(lanes_below(source, start, code)))
         start += LANES
         length -= LANES
-    in_run = (1 << length) - 1
-    return int(below + count_ones(np.uint64(lanes_below(source, start, code) & in_run)))
+    in_segment = (1 << length) - 1
+    return int(below + count_ones(np.uint64(lanes_below(source, start, code) & in_segment)))
 
 
 @inlined
 def sort_codes(source: Codes, start: int, length: int, target: Out[Codes], at: int) -> None:
-    """Writes distinct codes in rising order. Ranking each has no branch to mispredict."""
-    if length > _LONG_RUN:
+    """Writes a segment of distinct codes in rising order, from `target[at]` on.
+
+    A code's place is the number of codes below it. Counting them has no branch to mispredict.
+    """
+    if length > _LONG_SEGMENT:
         for index in range(length):
             target[at + index] = source[start + index]
         shell_sort(target, at, at + length)
@@ -48,6 +53,7 @@ def sort_codes(source: Codes, start: int, length: int, target: Out[Codes], at: i
 
 @helper
 def shell_sort(values: Out[Codes] | Out[Words], start: int, stop: int) -> None:
+    """Sorts `values[start:stop]` in place."""
     gap = stop - start
     while gap > 1:
         gap = 1 if gap < _NEARLY_SORTED else (5 * gap - 1) // 11

@@ -1,7 +1,8 @@
-"""The form in which baskets are counted, and the lists of where each item occurs.
+"""Builds stores, the form in which baskets are counted, and their occurrence lists.
 
-A store is one array of rows, each `weight, length, codes...` with its codes rising. The weight is
-how many baskets the row stands for. An occurrence is the position of a row's start.
+A store is one array of rows, each `weight, length, codes...`, with its codes rising. The weight is
+how many baskets the row stands for. A row is named by the index of its first element, and an item's
+occurrence list holds the rows that contain the item.
 """
 
 from typing import NamedTuple
@@ -9,12 +10,15 @@ from typing import NamedTuple
 from apriori_kit.kernels.codes import NO_CODE, sort_codes
 from apriori_kit.kernels.jit.compiler import Codes, Int32s, Int64s, Out, inlined, kernel
 
-HEADER = 2
-PREFETCH_ROWS = 16  # how far ahead of an occurrence list its rows are asked for
+HEADER = 2  # A row's weight and length come before its codes.
+PREFETCH_ROWS = 16  # A walk along an occurrence list prefetches the row this far ahead.
 
 
 class Index(NamedTuple):
-    """Item i is in the rows that start at `occurrences[starts[i]:starts[i + 1]]`."""
+    """A store and its occurrence lists. Item i's list is `occurrences[starts[i]:starts[i + 1]]`.
+
+    `starts` is (items + 1,). `store` has LANES of slack, and `occurrences` PREFETCH_ROWS.
+    """
 
     store: Out[Codes]
     starts: Out[Codes]
@@ -23,13 +27,18 @@ class Index(NamedTuple):
 
 @kernel
 def tally(codes: Codes, counts: Out[Int64s]) -> None:
+    """Adds one to `counts[code]` for each of `codes`. `counts` is (highest code + 1,)."""
     for code in codes:
         counts[code] += 1
 
 
 @kernel
 def drop_repeats(offsets: Out[Int32s], codes: Out[Codes], last_basket: Out[Int64s]) -> None:
-    """Removes NO_CODE, and all but the first of an item in a basket. `last_basket` starts at -1."""
+    """Removes NO_CODE and repeated items from each basket, in place.
+
+    offsets: (baskets + 1,), where each basket starts in `codes`.
+    last_basket: (items,), scratch space that starts at -1.
+    """
     start = kept = 0
     for basket in range(len(offsets) - 1):
         end = offsets[basket + 1]
@@ -52,9 +61,12 @@ def pack(
     scratch: Out[Codes],
     store: Out[Codes],
 ) -> int:
-    """Recodes baskets into a store, without those left shorter than `shortest`. Returns its size.
+    """Recodes baskets into a store, and returns its size. Baskets under `shortest` are dropped.
 
-    `scratch` has room for the longest basket.
+    offsets: (baskets + 1,), where each basket starts in `codes`.
+    recode: (items,), the new code of each item, or NO_CODE.
+    scratch: (longest basket + 1 + LANES,).
+    store: (HEADER * baskets + entries,), where entries is the number of items in all baskets.
     """
     size = 0
     for basket in range(len(offsets) - 1):
@@ -72,6 +84,7 @@ def pack(
 
 @kernel
 def count_occurrences(store: Codes, counts: Out[Codes]) -> None:
+    """Adds to `counts`, which is (items,), the number of rows that contain each item."""
     count_rows(store, 0, len(store), counts)
 
 
@@ -86,9 +99,10 @@ def count_rows(store: Codes, row: int, stop: int, counts: Out[Codes]) -> None:
 
 @inlined
 def deliver(store: Codes, row: int, stop: int, cursors: Out[Codes], found: Out[Codes]) -> None:
-    """Adds the rows from `row` to `stop` to their items' lists, at `found[cursors[item]]`.
+    """Appends each row from `row` to `stop` to its items' lists, as LCM's occurrence deliver does.
 
-    An item whose cursor is NO_CODE gets no list.
+    `cursors` is (items,), and has the next free index in `found` of each item's list. An item whose
+    cursor is NO_CODE gets no list.
     """
     while row < stop:
         end = row_end(store, row)
@@ -104,12 +118,14 @@ def deliver(store: Codes, row: int, stop: int, cursors: Out[Codes], found: Out[C
 def list_occurrences(
     store: Codes, row: int, stop: int, cursors: Out[Codes], occurrences: Out[Codes]
 ) -> None:
+    """Lets Python call `deliver`, which describes the arguments."""
     deliver(store, row, stop, cursors, occurrences)
 
 
 @inlined
 def same_codes(store: Codes, one: int, other: int) -> bool:
-    index = 1  # the length, then the codes
+    """Whether two rows of a store hold the same items, whatever their weights."""
+    index = 1  # The lengths are compared first.
     while index < HEADER + store[other + 1] and store[one + index] == store[other + index]:
         index += 1
     return bool(index == HEADER + store[other + 1])

@@ -18,7 +18,7 @@ from apriori_kit.arrays import Array
 from apriori_kit.engines.contract import Job
 from apriori_kit.inputs.batches import BASKETS
 from apriori_kit.kernels.codes import NO_CODE
-from apriori_kit.kernels.search.space import Goal
+from apriori_kit.kernels.search.space import Constraints
 from apriori_kit.options.query import KINDS
 
 
@@ -72,16 +72,18 @@ def search_job(run: Run, *, is_last: bool = False) -> Searched:
     recode[first:] = np.arange(len(values))[::-1]
     counts = dictionary.counts[first:][::-1].copy()
 
-    goal = Goal(KINDS.index(query.kind), run.min_count, *query.lengths)
+    constraints = Constraints(KINDS.index(query.kind), run.min_count, *query.lengths)
     groups, group_of = partition_items(run, counts)
     threads, memory = run.capacity.share_of(groups)
     longest = len(run.blocks.by_length) - 1
-    task = Task(goal, run.blocks.baskets, longest, query.top, run.max_results, memory, threads)
+    task = Task(
+        constraints, run.blocks.baskets, longest, query.top, run.max_results, memory, threads
+    )
     side = {"counts": counts, "labels": labels[first:][::-1].copy(), "group of": group_of}
     job = Job(
         "search",
         reads=BASKETS,
-        map=partial(send_baskets, goal, groups),
+        map=partial(send_baskets, constraints, groups),
         reduce=partial(search_group, task),
         reducers=groups,
         side=run.blocks.side(recode) | side,

@@ -11,12 +11,12 @@ import numpy as np
 from apriori_kit import arrays
 from apriori_kit.algorithms.run import Run
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.engines.runner import COUNTING
 from apriori_kit.inputs.blocks import recoding, to_store
 from apriori_kit.kernels.search.groups import merge_equal_rows, partition_rows
-from apriori_kit.kernels.search.space import ALL, Goal
+from apriori_kit.kernels.search.space import ALL, Constraints
 from apriori_kit.kernels.store import HEADER
 from apriori_kit.options.execution import MOST_TASKS
 
@@ -58,13 +58,13 @@ def _largest_group(counts: Array, group_of: Array, baskets: int) -> float:
 
 
 def send_baskets(
-    goal: Goal, groups: int, part: int, batches: Iterator[Batch], side: Side
+    constraints: Constraints, groups: int, part: int, batches: Iterator[Batch], side: Side
 ) -> Iterator[tuple[int, Batch]]:
     recode, is_merging = recoding(part, side), True
     for batch in batches:
-        with progress.timed(COUNTING):
-            store = to_store(batch.lists("items"), recode, max(2, goal.shortest))
-            shares = _partitioned(store, side["group of"], groups, whole=goal.kind != ALL)
+        with metrics.timed(COUNTING):
+            store = to_store(batch.lists("items"), recode, max(2, constraints.shortest))
+            shares = _partitioned(store, side["group of"], groups, whole=constraints.kind != ALL)
             if is_merging:
                 before, shares = sum(map(len, shares)), [_merged(share) for share in shares]
                 is_merging = sum(map(len, shares)) <= before * _WORTH_MERGING

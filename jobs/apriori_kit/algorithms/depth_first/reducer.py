@@ -16,11 +16,11 @@ from apriori_kit.algorithms.depth_first.top_k import TopK
 from apriori_kit.algorithms.index import build_index
 from apriori_kit.answers.families import Families
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import parallel, progress
+from apriori_kit.concurrency import metrics, parallel, progress
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.engines.runner import COUNTING
 from apriori_kit.errors import BudgetError
-from apriori_kit.kernels.search.space import ALL, Goal
+from apriori_kit.kernels.search.space import ALL, Constraints
 from apriori_kit.kernels.store import Index
 from apriori_kit.options.naming import option
 from apriori_kit.options.query import Lengths
@@ -39,7 +39,7 @@ _COUNTING_ON_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Task:
-    goal: Goal
+    constraints: Constraints
     baskets: int
     longest_basket: int
     top: int | None
@@ -51,10 +51,10 @@ class Task:
 def search_group(task: Task, part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
     counts, is_own = side["counts"], side["group of"] == part
     stores = list(_within_budget(batches, task.memory))
-    with progress.timed(COUNTING):
+    with metrics.timed(COUNTING):
         index = build_index(stores, len(counts), wanted=is_own, threads=task.threads)
-    lengths = Lengths(task.goal.shortest, task.goal.longest)
-    limit, min_count = task.max_results, task.goal.min_count
+    lengths = Lengths(task.constraints.shortest, task.constraints.longest)
+    limit, min_count = task.max_results, task.constraints.min_count
     best = TopK(task.top, limit, lengths, min_count, task.memory) if task.top else None
     work = estimate_work(counts, task.baskets)
     own = threading.local()
@@ -63,17 +63,17 @@ def search_group(task: Task, part: int, batches: Iterator[Batch], side: Side) ->
         if not hasattr(own, "searcher"):
             memory = task.memory // task.threads
             own.searcher = Searcher(index, counts, side["labels"], task.baskets, memory, best)
-        yield from own.searcher.search(step, task.goal)
+        yield from own.searcher.search(step, task.constraints)
         progress.advance(work[step].sum() / work.sum())
 
     roots = np.flatnonzero(is_own).astype(np.uint32)
-    if task.goal.kind != ALL and task.longest_basket > _LONG_BASKET:
+    if task.constraints.kind != ALL and task.longest_basket > _LONG_BASKET:
         roots = _without_twins(roots, index, counts)
     steps = _steps(roots, work, task.threads * _STEPS_A_THREAD)
 
     def every_family() -> Generator[Families]:
         with closing(parallel.stream(search, steps, threads=task.threads, ahead=16)) as found:
-            yield from _joined(progress.timed_each(COUNTING, found))
+            yield from _joined(metrics.timed_each(COUNTING, found))
 
     if best is None:
         yield from _up_to(limit, lengths, every_family)

@@ -15,7 +15,7 @@ from apriori_kit.kernels.jit.instructions import LANES
 from apriori_kit.kernels.search import loop, space
 from apriori_kit.kernels.search.layout import PLANES
 from apriori_kit.kernels.search.projection import MERGE_BITS, SPAN, Scratch
-from apriori_kit.kernels.search.space import Found, Goal, Stack
+from apriori_kit.kernels.search.space import Constraints, Found, Stack
 from apriori_kit.kernels.store import Index
 from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
@@ -52,13 +52,15 @@ class Searcher:
         )
         self._found.offsets[0] = 0
 
-    def search(self, roots: Array, goal: Goal) -> Iterator[Families]:
+    def search(self, roots: Array, constraints: Constraints) -> Iterator[Families]:
         state, outcome = self._stack.state, None
         self._stack.frames[space.NEXT] = 0
         while outcome != loop.DONE:
             if self._best:
-                goal = goal._replace(min_count=self._best.min_count)
-            outcome = loop.search(self._index, roots, goal, self._stack, self._scratch, self._found)
+                constraints = constraints._replace(min_count=self._best.min_count)
+            outcome = loop.search(
+                self._index, roots, constraints, self._stack, self._scratch, self._found
+            )
             progress.advance()
             if outcome == space.NO_ROOM:
                 self._grow()
@@ -124,7 +126,7 @@ def _scratch(items: int, span: int) -> Scratch:
         sizes=np.zeros(4, np.int64),
         tallies=np.zeros(items + LANES, np.uint32),
         recode=np.full(items, NO_CODE, np.uint32),
-        signs=np.zeros(items, np.uint64),
+        item_hashes=np.zeros(items, np.uint64),
         frequent=np.empty(items + 1, np.uint64),
         row=_codes(items + PLANES),
         codes=_codes(gathered),

@@ -11,7 +11,7 @@ from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
 from apriori_kit.algorithms.level_wise.level import Level, all_pairs, uninitialised
 from apriori_kit.answers.families import Families
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics, progress
 from apriori_kit.engines.contract import BATCH_BYTES, Batch, Side
 from apriori_kit.engines.runner import COUNTING
 from apriori_kit.inputs.blocks import apply, recoded, recoding
@@ -34,7 +34,7 @@ class Block:
         return sum(len(each.offsets) - 1 for each in self._baskets)
 
     def count_items(self) -> Level:
-        with progress.timed(COUNTING):
+        with metrics.timed(COUNTING):
             order = np.argsort(self._recode)
             level = Level(self._recode[order, None], self._own_counts[order].astype(np.uint32))
             return level.where((level.items[:, 0] != NO_CODE) & (level.counts > 0))
@@ -45,16 +45,16 @@ class Block:
         Counting directly lists no candidates: it visits the pairs that each basket has.
         """
         names = items.items.reshape(-1)
-        with progress.timed(COUNTING):
+        with metrics.timed(COUNTING):
             baskets, _ = self._trimmed(names, shortest=2)
         if directly or (self._counter == "auto" and not auto.lists_pairs(baskets)):
-            return progress.timed_each(COUNTING, _pairs_in(baskets, names))
+            return metrics.timed_each(COUNTING, _pairs_in(baskets, names))
         return map(self.count, all_pairs(items))
 
     def count(self, candidates: Level) -> Level:
         if not candidates:
             return candidates
-        with progress.timed(COUNTING):
+        with metrics.timed(COUNTING):
             uses = np.zeros(candidates.items.max() + 1, np.int64)
             tally(candidates.items.reshape(-1), uses)
             baskets, recode = self._trimmed(np.flatnonzero(uses), shortest=candidates.length)

@@ -14,7 +14,7 @@ from apriori_kit.algorithms.level_wise.block import Block
 from apriori_kit.algorithms.level_wise.level import Level, add_up
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.algorithms.run import Run
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.engines.contract import Batch, Job, Side
 from apriori_kit.engines.runner import LEVELS, SHARED_CANDIDATES
 from apriori_kit.inputs.batches import BASKETS
@@ -102,5 +102,5 @@ def _count_block(
 
 def note_level(candidates: int) -> None:
     """Tells the run record of a level that every mapper counts."""
-    progress.add(SHARED_CANDIDATES, candidates)
-    progress.add(LEVELS, 1)
+    metrics.add(SHARED_CANDIDATES, candidates)
+    metrics.add(LEVELS, 1)

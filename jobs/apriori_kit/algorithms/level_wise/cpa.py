@@ -14,7 +14,7 @@ from apriori_kit.algorithms.level_wise.counting import (
 from apriori_kit.algorithms.level_wise.level import Level, gather, generate
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.algorithms.run import Run
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.engines.contract import Batch, Job, Side
 from apriori_kit.engines.runner import CANDIDATES
 
@@ -64,5 +64,5 @@ def _join_and_prune(
 ) -> Iterator[Batch]:
     level = Level.of(side["level"])
     candidates = generate(level, limits, joining=gather(batches, level.length))
-    progress.add(CANDIDATES, len(candidates))
+    metrics.add(CANDIDATES, len(candidates))
     yield from candidates.batches(CANDIDATES)

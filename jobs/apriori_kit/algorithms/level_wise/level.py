@@ -11,7 +11,7 @@ import numpy as np
 from apriori_kit import arrays
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics, progress
 from apriori_kit.engines.contract import BATCH_BYTES, Batch
 from apriori_kit.engines.runner import GENERATING
 from apriori_kit.kernels.level_wise import candidates, rows
@@ -102,7 +102,7 @@ def generate(level: Level, limits: Limits, *, joining: Level | None = None) -> L
     joining = level if joining is None else joining
     state, pieces, size = np.array([0, 1]), [Level.empty(level.length + 1).items], 0
     out = uninitialised(BATCH_BYTES // (4 * level.length) + 1, level.length + 1).items
-    with progress.timed(GENERATING):
+    with metrics.timed(GENERATING):
         while state[0] < len(joining):
             made = candidates.generate(joining.items, level.items, level.table, state, out)
             pieces.append(out[:made].copy())
@@ -117,7 +117,7 @@ def all_pairs(items: Level) -> Iterator[Level]:
     names, first = items.items.reshape(-1), 0
     while first < len(names) - 1:
         stop = min(first + max(1, _PAIRS_AT_ONCE // (len(names) - first)), len(names))
-        with progress.timed(GENERATING):
+        with metrics.timed(GENERATING):
             firsts, seconds = np.nonzero(names[first:stop, None] < names[first:])
             pairs = np.column_stack([names[first:][firsts], names[first:][seconds]])
         yield Level.of(pairs)

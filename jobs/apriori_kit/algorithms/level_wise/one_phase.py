@@ -11,7 +11,7 @@ from apriori_kit.algorithms.level_wise.level import Level, tallied
 from apriori_kit.algorithms.run import Run
 from apriori_kit.answers.too_large import format_count
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.engines.runner import CANDIDATES, COUNTING
 from apriori_kit.errors import BudgetError, ErrorKind
 from apriori_kit.options.naming import option
@@ -47,7 +47,7 @@ def _every_subset(longest: int, block: Block, _: Level) -> Iterator[Level]:
     for baskets in block.subsets():
         for length in range(1, longest + 1):
             for chunk in baskets.expand(Lengths(length, length)):
-                progress.add(CANDIDATES, len(chunk.counts))
-                with progress.timed(COUNTING):
+                metrics.add(CANDIDATES, len(chunk.counts))
+                with metrics.timed(COUNTING):
                     counted = tallied(chunk.items.values.reshape(-1, length))
                 yield counted

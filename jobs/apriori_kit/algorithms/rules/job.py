@@ -13,7 +13,7 @@ from apriori_kit.answers.catalogue import Catalogue
 from apriori_kit.answers.decoder import Decoder
 from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics, progress
 from apriori_kit.engines.contract import Batch, Job, Side
 from apriori_kit.engines.runner import COUNTING, Runner
 from apriori_kit.errors import MissingSubsetError
@@ -45,7 +45,7 @@ def find_rules(
     capacity, decoder = runner.engine.capacity, catalogue.decoder
     sides = _allowed(query.antecedent, decoder) * kernels.IN_ANTECEDENT
     sides |= _allowed(query.consequent, decoder) * kernels.IN_CONSEQUENT
-    ask = kernels.Ask(
+    constraints = kernels.RuleConstraints(
         baskets=decoder.facts.baskets,
         min_confidence=query.min_confidence,
         min_lift=query.min_lift,
@@ -65,13 +65,13 @@ def find_rules(
         catalogue.counts,
         catalogue.item_counts(),
         sides,
-        ask,
+        constraints,
         totals,
     )
     tested, certain = totals.tolist()
     if query.max_p_value < 1:
-        ask = ask._replace(max_p_value=query.max_p_value / max(1, tested))
-    elif certain > limit and not (ask.prunes or ask.min_lift):
+        constraints = constraints._replace(max_p_value=query.max_p_value / max(1, tested))
+    elif certain > limit and not (constraints.prunes or constraints.min_lift):
         raise too_large.rules(certain, is_whole=certain == tested).over_max_results(limit)
 
     most_tasks = capacity.maps * (_TASKS_A_THREAD if capacity.threads > 1 else 1)
@@ -81,7 +81,7 @@ def find_rules(
     job = Job(
         "rules",
         "",
-        partial(_find_in_range, tasks, seed, ask, _Budget(limit)),
+        partial(_find_in_range, tasks, seed, constraints, _Budget(limit)),
         side=side,
         maps_to_answer=True,
     )
@@ -110,7 +110,7 @@ def _allowed(items: Iterable[object] | None, decoder: Decoder) -> Array:
 def _find_in_range(
     tasks: int,
     seed: int,
-    ask: kernels.Ask,
+    constraints: kernels.RuleConstraints,
     budget: _Budget,
     part: int,
     _: Iterator[Batch],
@@ -121,10 +121,10 @@ def _find_in_range(
         np.array([total * part // tasks, 0]),
         side["counts"][: total * (part + 1) // tasks],
     )
-    signs, found = np.empty(kernels.MOST_ITEMS, np.uint64), 0
+    item_hashes, found = np.empty(kernels.MOST_ITEMS, np.uint64), 0
     rules = np.empty((_RULES_A_BATCH, 3), np.uint32)
     while (before := state[kernels.ITEMSET]) < len(counts):
-        with progress.timed(COUNTING):
+        with metrics.timed(COUNTING):
             made = kernels.find_rules(
                 side["offsets"],
                 side["items"],
@@ -132,9 +132,9 @@ def _find_in_range(
                 seed,
                 side["table"],
                 side["sides"],
-                ask,
+                constraints,
                 state,
-                signs,
+                item_hashes,
                 rules,
             )
         if made == kernels.MISSING:

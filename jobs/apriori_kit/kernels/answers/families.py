@@ -1,7 +1,8 @@
-"""Families, the compact form of an answer: measuring and expanding them.
+"""Measures and expands families, which are the compact form of an answer.
 
-Family f is `items[offsets[f]:offsets[f + 1]]`. It stands for its first `required[f]` items with
-any subset of the others, and all those itemsets have the same count.
+Family f is `items[offsets[f]:offsets[f + 1]]`. It stands for its first `required[f]` items with any
+subset of the others, which are optional. All those itemsets have the count `counts[f]`. `offsets`
+is (families + 1,), and `required` and `counts` are (families,).
 """
 
 import numpy as np
@@ -19,7 +20,8 @@ from apriori_kit.kernels.jit.compiler import (
 )
 from apriori_kit.kernels.jit.instructions import GOLDEN, LANES, count_ones, pick_lanes, scramble
 
-# The fields of `state`. DEPTH is how many optional items are chosen, or UNOPENED.
+# These are the fields of `state`. DEPTH is how many optional items are chosen, or UNOPENED if the
+# family has not been started.
 FAMILY, DEPTH = range(2)
 UNOPENED = -1
 WORK_AREAS = 4
@@ -34,12 +36,17 @@ def measure(
     sizes: Out[Floats],
     by_length: Out[Floats],
 ) -> None:
-    """Counts the itemsets within the length limits: in each family, and of each length."""
+    """Counts the itemsets that are within the length limits, without expanding them.
+
+    sizes: (families,), which is set to the itemsets of each family.
+    by_length: (longest family + 1,), to which the itemsets of each length are added.
+    """
     for family in range(len(required)):
         length = required[family]
         optional = offsets[family + 1] - offsets[family] - length
         fewest, ways, size = max(0, shortest - length), 1.0, 0.0
-        for step in range(min(fewest, optional - fewest)):  # from the nearer end, lest it overflow
+        # The binomial coefficient is built from its nearer end, so that it does not overflow.
+        for step in range(min(fewest, optional - fewest)):
             ways = ways * (optional - step) / (step + 1)
         for chosen in range(fewest, min(optional, longest - length) + 1):
             if chosen > fewest:
@@ -63,13 +70,16 @@ def expand(
     out_items: Out[Codes],
     out_counts: Out[Codes],
 ) -> int:
-    """Writes itemsets, their items rising, until the families or the room end. Returns how many.
+    """Writes the next itemsets, each with its items rising, and returns how many.
 
-    `work` is WORK_AREAS areas, each LANES longer than the longest family, kept between calls.
+    state: (2,), which starts as 0, UNOPENED.
+    work: (WORK_AREAS * (longest family + LANES),), which must be kept between calls.
+    out_offsets, out_counts: (capacity + 1,), starting with zero, and (capacity,).
+    out_items: the itemsets' items, end to end, with LANES of slack.
     """
     area = len(work) // WORK_AREAS
-    # The family, sorted; which of that is in the itemset, LANES bits a code; each optional item's
-    # place in it; and the optional items chosen.
+    # The four areas hold the sorted family, masks of its items that are in the current itemset,
+    # each optional item's place in the sorted family, and the optional items that are chosen.
     ordered, present, place, chosen = 0, area, 2 * area, 3 * area
     family, depth = state[FAMILY], state[DEPTH]
     rows = filled = 0
@@ -116,7 +126,7 @@ def _open(items: Codes, start: int, base: int, size: int, work: Out[Codes], area
     """Sorts a family into `work`, with only its required items present."""
     ordered, present, place, spare = 0, area, 2 * area, 3 * area
     given = items
-    if start + size + LANES > len(items):  # the last families have no slack after them
+    if start + size + LANES > len(items):  # The last families have no slack after them.
         for index in range(size):
             work[spare + index] = items[start + index]
         given, start = work, spare
@@ -135,7 +145,12 @@ def _flip(work: Out[Codes], present: int, place: int) -> None:
 
 @kernel
 def digest(offsets: Int32s, items: Codes, counts: Codes, hashes: Words, sums: Out[Words]) -> None:
-    """Adds the itemsets to two sums that no order of items or of itemsets changes."""
+    """Adds itemsets to two hash sums, which do not depend on the order of items or of itemsets.
+
+    offsets, counts: (itemsets + 1,) and (itemsets,).
+    hashes: (distinct items,), the hash of each item's value.
+    sums: (2,).
+    """
     low, high = sums[0], sums[1]
     for row in range(len(counts)):
         mixed = scramble(np.uint64(counts[row]))
@@ -150,7 +165,10 @@ def digest(offsets: Int32s, items: Codes, counts: Codes, hashes: Words, sums: Ou
 def take_itemsets(
     offsets: Int64s, items: Codes, chosen: Codes, out_offsets: Int32s, out_items: Out[Codes]
 ) -> None:
-    """Copies the chosen itemsets to their places. Both arrays of items have LANES of slack."""
+    """Copies itemset `chosen[r]` to `out_items[out_offsets[r]:out_offsets[r + 1]]`.
+
+    `out_offsets` is (len(chosen) + 1,). `items` and `out_items` each need LANES of slack.
+    """
     for row in range(len(chosen)):
         length = out_offsets[row + 1] - out_offsets[row]
         copy_codes(items, offsets[chosen[row]], length, out_items, out_offsets[row])

@@ -1,4 +1,8 @@
-"""What is measured of a rule, from the counts of both its sides, of each, and of all baskets."""
+"""Computes the measures of rules.
+
+`left` is the count of a rule's antecedent, `right` that of its consequent, and `both` that of the
+two together. In a kernel each of them is an array of (rules,).
+"""
 
 import math
 
@@ -20,7 +24,7 @@ _NEGLIGIBLE = 1e-11
 def measure_rules(
     both: Floats, left: Floats, right: Floats, baskets: float, out: Out[Floats]
 ) -> None:
-    """Fills `out` with a column for each of MEASURES, one after another."""
+    """Fills `out`, which is (len(MEASURES) * rules,), with one measure's column after another."""
     size = len(both)
     for rule in range(size):
         ac, a, c, n = both[rule], left[rule], right[rule], baskets
@@ -31,7 +35,7 @@ def measure_rules(
             lift(ac, a, c, n),
             a / n,
             c / n,
-            1.0,  # the share of baskets in which the rule's items are known
+            1.0,  # Representativity is one, because no basket has unknown items.
             excess / (n * n),
             a * (n - c) / (n * (a - ac)) if a > ac else math.inf,
             excess / scale if scale else 0.0,
@@ -47,7 +51,11 @@ def measure_rules(
 def fill_p_values(
     both: Floats, left: Floats, right: Floats, baskets: int, recent: Out[Codes], out: Out[Floats]
 ) -> None:
-    """Many rules have the same three counts, so `recent` keeps the last rule with each hash."""
+    """Fills `out`, which is (rules,), with the rules' p-values.
+
+    Many rules have the same three counts, so `recent` remembers the last rule with each hash of
+    them. Its size must be a power of two.
+    """
     for rule in range(len(both)):
         ac, a, c = both[rule], left[rule], right[rule]
         slot = (int(ac) * 0x9E3779B1 + int(a) * 0x85EBCA6B + int(c) * 0x27D4EB2F) >> 12 & (
@@ -65,23 +73,24 @@ def lift(both: float, left: float, right: float, baskets: float) -> float:
 
 @helper
 def p_value(both: int, left: int, right: int, baskets: int) -> float:
-    """Fisher's exact test, one-sided: the chance that independent sides meet at least so often."""
+    """Fisher's one-sided exact test: the chance that independent sides occur together so often."""
     if both * baskets > left * right:
         return _upper_tail(both, left, right, baskets)
-    # Meeting less often is the left side's meeting the other baskets more often.
+    # Below the mean, the lower tail is shorter. It is the upper tail of "left without right".
     missed, others = left - both + 1, baskets - right
     return 1 - _upper_tail(missed, left, others, baskets) if missed <= min(left, others) else 1.0
 
 
 @helper
 def _upper_tail(both: int, left: int, right: int, baskets: int) -> float:
+    """Sums the hypergeometric probabilities from `both` upwards, until they are negligible."""
     neither = baskets - left - right + both
     log_first = -_log_factorial(baskets)
     for margin in (left, right, baskets - left, baskets - right):
         log_first += _log_factorial(margin)
     for cell in (both, left - both, right - both, neither):
         log_first -= _log_factorial(cell)
-    # Each term is the last times a ratio of cells. Four at a time share one division.
+    # Each term is the one before times a ratio of the table's cells. Four terms share a division.
     a, b, c, d = float(left - both), float(right - both), both + 1.0, neither + 1.0
     term = total = 1.0
     while term > _NEGLIGIBLE:
@@ -97,7 +106,7 @@ def _upper_tail(both: int, left: int, right: int, baskets: int) -> float:
 
 @inlined
 def _log_factorial(n: int) -> float:
-    """Stirling's series, which is several times as quick as `lgamma`."""
+    """Uses a table or Stirling's series, which is several times as fast as `lgamma`."""
     if n < len(_SMALL_LOG_FACTORIALS):
         return float(_SMALL_LOG_FACTORIALS[n])
     return (n + 0.5) * math.log(n) - n + _HALF_LOG_TAU + (1 - 1 / (30.0 * n * n)) / (12 * n)

@@ -1,15 +1,15 @@
-"""Puts lines of text together from words that are already spelled."""
+"""Joins strings that are already formatted into lines of text."""
 
 from typing import NamedTuple
 
 from apriori_kit.kernels.jit.compiler import Bytes, Codes, Int64s, Out, Rows, inlined, kernel
 from apriori_kit.kernels.jit.instructions import LANES, copy_lanes
 
-STRIDE = 4 * LANES  # bytes that are copied at a time, and so may be touched past a word's end
+STRIDE = 4 * LANES  # This many bytes are copied at a time, so pools and text need as much slack.
 
 
 class Vocabulary(NamedTuple):
-    """Word i is `pool[ends[i]:ends[i + 1]]`."""
+    """A list of byte strings, which are called words. Word i is `pool[ends[i]:ends[i + 1]]`."""
 
     pool: Bytes
     ends: Int64s
@@ -25,11 +25,12 @@ def write_lines(
     numbers: Rows,
     text: Out[Bytes],
 ) -> int:
-    """Writes each row's lists and then its numbers. Returns the text's length.
+    """Writes each row's lists of items and then its numbers. Returns the text's length.
 
-    `offsets` is (lists, rows + 1), into `labels`. Each of `items` ends with the `between` bytes
-    that part it from the next. `numbers` is (columns, rows), of words in `others`, whose first
-    words stand before each field and after the last.
+    items: the items' words. Each ends with a separator of `between` bytes.
+    offsets: (lists, rows + 1), where each list starts in `labels`, which are words of `items`.
+    others: the word before each field, then the word that ends a line, then the numbers' words.
+    numbers: (columns, rows), the word of `others` for each number.
     """
     lists, columns, at = offsets.shape[0], numbers.shape[0], 0
     for row in range(numbers.shape[1]):

@@ -1,29 +1,33 @@
-"""Compiles annotated functions with Numba: one signature each, cached, without the GIL.
+"""Compiles annotated functions with Numba. A kernel has one signature, and releases the GIL.
 
-Kernels allocate nothing. Their callers own every array, so Numba's reference counts are off.
+A kernel allocates nothing and checks nothing: its caller owns every array, and must give it the
+shape that the kernel's docstring states.
 """
 
 import inspect
 import threading
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast, get_args
+from typing import Annotated, Any, cast, get_args, get_origin
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.kernels.jit import cache
 from apriori_kit.kernels.jit.numba_internals import (
-    Pipeline,
+    checks_bounds,
+    compile_signature,
     dump_compiled,
+    helper_dispatcher,
+    kernel_dispatcher,
     load_compiled,
+    named_tuple_type,
     target_of,
 )
 
-_Array = TypeVar("_Array")
-
-# An array argument is contiguous, and read-only unless it is wrapped in Out[...].
+# These are the types of array arguments. Each is contiguous, and only `Rows` has two dimensions.
+# An array is read-only unless its type is wrapped in Out[...].
 Bytes = Annotated[NDArray[np.uint8], numba.uint8, 1]
 Codes = Annotated[NDArray[np.uint32], numba.uint32, 1]
 Rows = Annotated[NDArray[np.uint32], numba.uint32, 2]
@@ -31,15 +35,9 @@ Int32s = Annotated[NDArray[np.int32], numba.int32, 1]
 Int64s = Annotated[NDArray[np.int64], numba.int64, 1]
 Words = Annotated[NDArray[np.uint64], numba.uint64, 1]
 Floats = Annotated[NDArray[np.float64], numba.float64, 1]
-Out = Annotated[_Array, "writable"]
+type Out[T] = T
 
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
-_OPTIONS = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-    "pipeline_class": Pipeline,
-}
 _loading = threading.Lock()
 
 
@@ -55,31 +53,29 @@ class Kernel[**P, T]:
 
     def load(self, *, alone: bool = False) -> Callable[P, T]:
         """Loads the kernel. If the cache lacks it, all kernels are compiled, unless `alone`."""
-        with progress.timed(progress.LOADING), _loading:
+        with metrics.timed(metrics.LOADING_KERNELS), _loading:
             if self._compiled is None:
-                self._compiled = _compile(
-                    self._function, alone=alone or bool(numba.config.BOUNDSCHECK)
-                )
+                self._compiled = _load_or_compile(self._function, alone=alone or checks_bounds())
         return self._compiled
 
 
 def kernel[**P, T](function: Callable[P, T]) -> Kernel[P, T]:
+    """Marks a function that Python calls. Its annotations give its one signature."""
     return Kernel(function)
 
 
 def helper[**P, T](function: Callable[P, T]) -> Callable[P, T]:
-    """A compiled function that only kernels call."""
-    return cast(Callable[P, T], numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    """Marks a function that only compiled code calls."""
+    return cast(Callable[P, T], helper_dispatcher(function, inline=False))
 
 
 def inlined[**P, T](function: Callable[P, T]) -> Callable[P, T]:
-    """A helper that is called so often that the call itself would show."""
-    compiled = numba.njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
-    return cast(Callable[P, T], compiled)
+    """Marks a helper that is copied into its callers, because the calls would cost too much."""
+    return cast(Callable[P, T], helper_dispatcher(function, inline=True))
 
 
-def _compile[**P, T](function: Callable[P, T], *, alone: bool) -> Callable[P, T]:
-    dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
+def _load_or_compile[**P, T](function: Callable[P, T], *, alone: bool) -> Callable[P, T]:
+    dispatcher = kernel_dispatcher(function)
     file = cache.file_for(function, target_of(dispatcher))
     dumped = cache.read(file)
     if dumped is None and not alone:
@@ -87,19 +83,19 @@ def _compile[**P, T](function: Callable[P, T], *, alone: bool) -> Callable[P, T]
         dumped = cache.read(file)
     if dumped is None:
         parameters = inspect.signature(function).parameters.values()
-        dispatcher.compile(tuple(_numba_type(parameter.annotation) for parameter in parameters))
+        compile_signature(dispatcher, tuple(_numba_type(each.annotation) for each in parameters))
         cache.write(file, dump_compiled(dispatcher))
     else:
         load_compiled(dispatcher, dumped)
-    dispatcher.disable_compile()
     return cast(Callable[P, T], dispatcher)
 
 
 def _numba_type(annotation: Any) -> Any:
     if annotation in _SCALARS:
         return _SCALARS[annotation]
-    if hasattr(annotation, "_fields"):  # a NamedTuple of arrays
+    if hasattr(annotation, "_fields"):
         fields = map(_numba_type, annotation.__annotations__.values())
-        return numba.types.BaseTuple.from_types([*fields], annotation)
-    _, dtype, dimensions, *writable = get_args(annotation)
-    return numba.types.Array(dtype, dimensions, "C", readonly=not writable)
+        return named_tuple_type(annotation, [*fields])
+    is_written = get_origin(annotation) is Out
+    _, dtype, dimensions = get_args(get_args(annotation)[0] if is_written else annotation)
+    return numba.types.Array(dtype, dimensions, "C", readonly=not is_written)

@@ -1,6 +1,6 @@
-"""CPU instructions that Numba has no name for, and the hashing that is built on them.
+"""Provides the CPU instructions that Numba has no name for, and a hash function.
 
-This is the only module that uses llvmlite.
+A lane is one of the 32-bit elements of a vector. This is the only module that uses llvmlite.
 """
 
 from collections.abc import Callable
@@ -26,13 +26,16 @@ _WORD = ir.IntType(64)
 _INT = ir.IntType(32)
 _ADDRESS = ir.IntType(8).as_pointer()
 
-LANES = 16  # codes that one vector instruction handles; arrays that meet one need this much slack
+# A vector holds LANES codes, or WIDE 64-bit words. An array that is read or written by vectors
+# needs LANES spare codes at its end, which are called its slack.
+LANES = 16
 _VECTOR = ir.VectorType(_INT, LANES)
-WIDE = LANES // 2  # words in that vector
+WIDE = LANES // 2
 _WORDS = ir.VectorType(_WORD, WIDE)
 
 signed = cast(Callable[[Any], int], np.int64)
 
+# This is 2**64 divided by the golden ratio, the usual multiplier of a hash.
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -78,7 +81,7 @@ def _prefetch(typing: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), build
 
 
-def _everywhere(builder: Any, code: Any) -> Any:
+def _broadcast(builder: Any, code: Any) -> Any:
     first = builder.insert_element(_VECTOR(None), builder.trunc(code, _INT), _INT(0))
     return builder.shuffle_vector(first, first, _VECTOR(None))
 
@@ -86,7 +89,7 @@ def _everywhere(builder: Any, code: Any) -> Any:
 def _lanes_below(typing: Any, array: Any, index: Any, code: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         lanes = builder.load(_vector_at(context, builder, array, *arguments[:2]), align=4)
-        below = builder.icmp_unsigned("<", lanes, _everywhere(builder, arguments[2]))
+        below = builder.icmp_unsigned("<", lanes, _broadcast(builder, arguments[2]))
         return builder.zext(builder.bitcast(below, ir.IntType(LANES)), _WORD)
 
     return types.int64(array, types.int64, types.int64), build
@@ -104,7 +107,7 @@ def _copy_lanes(typing: Any, source: Any, start: Any, target: Any, at: Any) -> A
 def _fill_lanes(typing: Any, array: Any, index: Any, code: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _vector_at(context, builder, array, *arguments[:2])
-        builder.store(_everywhere(builder, arguments[2]), address, align=4)
+        builder.store(_broadcast(builder, arguments[2]), address, align=4)
         return no_value(context)
 
     return types.void(array, types.int64, types.int64), build
@@ -161,18 +164,26 @@ def _intersect_wide(
 
 count_ones = intrinsic(_count_ones)
 trailing_zeros = intrinsic(_trailing_zeros)
-load_word = intrinsic(_load_word)  # the eight bytes from array[index] on, aligned or not
-prefetch = intrinsic(_prefetch)  # harmless past the array's end
-lanes_below = intrinsic(_lanes_below)  # bit i is set where array[index + i] < code
+# load_word(array, index) reads the eight bytes from array[index] on, aligned or not.
+load_word = intrinsic(_load_word)
+# prefetch(array, index) asks the CPU to cache an element. It is harmless past the array's end.
+prefetch = intrinsic(_prefetch)
+# lanes_below(array, index, code) returns a mask whose bit i is set if array[index + i] < code.
+lanes_below = intrinsic(_lanes_below)
+# copy_lanes(source, start, target, at) copies one vector.
 copy_lanes = intrinsic(_copy_lanes)
+# fill_lanes(array, index, code) writes the code LANES times.
 fill_lanes = intrinsic(_fill_lanes)
-pick_lanes = intrinsic(_pick_lanes)  # copies the lanes whose bits are set in `picked`, close up
-intersect_wide = intrinsic(_intersect_wide)  # `bitmaps.intersect`, WIDE words at a time
+# pick_lanes(source, start, picked, target, at) copies the lanes whose bits are set in `picked`, and
+# leaves no gaps. It is one instruction with AVX-512, and a loop on any other CPU.
+pick_lanes = intrinsic(_pick_lanes)
+# intersect_wide does what `bitmaps.intersect` does, WIDE words at a time.
+intersect_wide = intrinsic(_intersect_wide)
 
 
 @inlined
 def scramble(word: np.uint64) -> np.uint64:
-    """The finaliser of SplitMix64: every bit of the word moves every bit of the result."""
+    """Hashes a word with SplitMix64's finaliser, in which every bit affects every other."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))

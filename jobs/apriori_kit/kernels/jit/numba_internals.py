@@ -1,7 +1,7 @@
-"""Every use of Numba's private API. `tests/kit/kernels/test_internals.py` checks each of them.
+"""Holds every use of Numba's private API. `tests/kit/kernels/test_internals.py` checks each.
 
-There are three: storing a compiled kernel, reaching arrays from generated code, and a compiler
-pass under which arrays are indexed as in C.
+We use it to set undocumented compiler options, to store and load a compiled kernel, to generate
+code for `instructions.py`, and to add a compiler pass under which arrays are indexed as in C.
 """
 
 import pickle
@@ -9,12 +9,13 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any, cast
 
-from numba import types
+from numba import njit, types
 from numba.core import (
     cgutils,
     compiler,
     compiler_lock,
     compiler_machinery,
+    config,
     ir,
     ir_utils,
     serialize,
@@ -23,26 +24,70 @@ from numba.core import (
 from numba.extending import intrinsic
 
 
+def kernel_dispatcher(function: Callable[..., Any]) -> Any:
+    """Wraps a function that Python calls, and that releases the GIL. Nothing is compiled yet."""
+    return _dispatcher(function, nogil=True)
+
+
+def helper_dispatcher(function: Callable[..., Any], *, inline: bool) -> Any:
+    """Wraps a function that only compiled code calls, so it needs no entry point for Python."""
+    # Left unset, `forceinline` is inherited from the caller. False would change the machine code.
+    options = {"forceinline": True} if inline else {}
+    return _dispatcher(function, no_cpython_wrapper=True, **options)
+
+
+def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+    """`_nrt=False` turns off Numba's memory management, and with it all reference counting."""
+    return njit(
+        function,
+        _nrt=False,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        pipeline_class=_Pipeline,
+        **options,
+    )
+
+
+def compile_signature(dispatcher: Any, argument_types: tuple[Any, ...]) -> None:
+    """Compiles one signature. A call with any other types then raises a TypeError."""
+    dispatcher.compile(argument_types)
+    dispatcher.disable_compile()
+
+
+def named_tuple_type(named_tuple: type, field_types: list[Any]) -> Any:
+    """Returns the type that Numba gives to the instances of a NamedTuple class."""
+    return types.BaseTuple.from_types(field_types, named_tuple)
+
+
+def checks_bounds() -> bool:
+    """Whether NUMBA_BOUNDSCHECK makes kernels check their array indices."""
+    return bool(config.BOUNDSCHECK)
+
+
 def target_of(dispatcher: Any) -> str:
-    """Names the system, the CPU and its features, which compiled code is specific to."""
+    """Names the system, the CPU and the CPU's features that a dispatcher compiles for."""
     return repr(dispatcher.targetctx.codegen().magic_tuple())
 
 
 def dump_compiled(dispatcher: Any) -> bytes:
-    """The machine code of a dispatcher that has compiled one signature."""
+    """Returns the machine code of a dispatcher that has compiled one signature."""
     (compiled,) = dispatcher.overloads.values()
     return bytes(serialize.dumps(compiled._reduce()))
 
 
 def load_compiled(dispatcher: Any, dumped: bytes) -> None:
-    """Numba's own loader first imports all that it can compile, which doubles the start-up."""
+    """Gives a dispatcher the code from `dump_compiled` as its only signature.
+
+    Numba's own loader first imports all that it can compile, which would double our start-up time.
+    """
     with compiler_lock.global_compiler_lock:
         compiled = compiler.CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(dumped))
         dispatcher.add_overload(compiled)
+    dispatcher.disable_compile()
 
 
 def array_data(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
-    """The pointer to an array's first element, in generated code."""
+    """Generates the pointer to an array's first element."""
     return context.make_array(array_type)(context, builder, array).data
 
 
@@ -51,14 +96,14 @@ def has_cpu_feature(context: Any, feature: str) -> bool:
 
 
 def no_value(context: Any) -> Any:
-    """What an intrinsic that returns nothing gives back."""
+    """Generates the result of an intrinsic that returns nothing."""
     return context.get_dummy_value()
 
 
 def call_python(
     context: Any, builder: Any, function: Callable[..., Any], signature: Any, arguments: Any
 ) -> Any:
-    """Compiles a Python function, and calls it from generated code."""
+    """Compiles a Python function, and generates a call of it."""
     return context.compile_internal(builder, function, signature, arguments)
 
 
@@ -71,7 +116,7 @@ def new_variable(builder: Any, initial: Any) -> Any:
 
 
 def counted_loop(builder: Any, start: Any, stop: Any, step: Any) -> AbstractContextManager[Any]:
-    """Generates a loop around the code that is built inside. It gives (index, iteration)."""
+    """Generates a loop around the code built in the block, which gets (index, iteration)."""
     return cast(AbstractContextManager[Any], cgutils.for_range_slice(builder, start, stop, step))
 
 
@@ -100,7 +145,7 @@ _AS_INDEX, _WIDENED = intrinsic(_as_index), intrinsic(_widened)
 
 
 class _PlainIndexing(compiler_machinery.FunctionPass):  # type: ignore[misc]
-    """A computed index never counts from the end, and a narrow integer is read as an int64.
+    """Makes every computed index unsigned, and widens narrow integers to int64 as they are read.
 
     Without this pass, Numba tests every signed index for being negative, and makes a float of a
     variable that holds both signed and unsigned integers.
@@ -117,11 +162,11 @@ class _PlainIndexing(compiler_machinery.FunctionPass):  # type: ignore[misc]
             for statement in statements:
                 read = statement.value if isinstance(statement, ir.Assign) else None
                 if isinstance(statement, ir.SetItem):
-                    statement.index = _keep(block, _call(block, _AS_INDEX, statement.index))
+                    statement.index = _assign(block, _call(block, _AS_INDEX, statement.index))
                 elif isinstance(read, ir.Expr) and read.op in ("getitem", "static_getitem"):
                     if read.op == "getitem":
-                        read.index = _keep(block, _call(block, _AS_INDEX, read.index))
-                    statement.value = _call(block, _WIDENED, _keep(block, read))
+                        read.index = _assign(block, _call(block, _AS_INDEX, read.index))
+                    statement.value = _call(block, _WIDENED, _assign(block, read))
                 block.append(statement)
         state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
         return True
@@ -131,17 +176,19 @@ compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)(_PlainI
 
 
 def _call(block: Any, function: Any, argument: Any) -> Any:
-    name = _keep(block, ir.Global(function.__name__, function, argument.loc))
+    name = _assign(block, ir.Global(function.__name__, function, argument.loc))
     return ir.Expr.call(name, [argument], (), argument.loc)
 
 
-def _keep(block: Any, value: Any) -> Any:
+def _assign(block: Any, value: Any) -> Any:
     variable = block.scope.make_temp(value.loc)
     block.append(ir.Assign(value, variable, value.loc))
     return variable
 
 
-class Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """Numba's usual compiler passes, with `_PlainIndexing` added."""
+
     def define_pipelines(self) -> list[Any]:
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_PlainIndexing, untyped_passes.GenericRewrites)

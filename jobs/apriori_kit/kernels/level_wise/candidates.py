@@ -1,22 +1,27 @@
-"""Apriori's candidate generation: the join step and the prune step."""
+"""Generates Apriori's candidates, by its join step and its prune step."""
 
 from apriori_kit.kernels.jit.compiler import Int32s, Int64s, Out, Rows, inlined, kernel
 from apriori_kit.kernels.level_wise.rows import ABSENT, code_hash, copy_row, find_subset, row_hash
 
-_JOINS_A_CALL = 4_000_000
+_JOINS_PER_CALL = 4_000_000
 
 
 @kernel
 def generate(rows: Rows, level: Rows, table: Int32s, state: Out[Int64s], out: Out[Rows]) -> int:
-    """Joins `rows` that differ only in their last code, and keeps what `level` does not rule out.
+    """Writes the next candidates, and returns how many. Call it until `state[0] == len(rows)`.
 
-    `table` indexes `level`. `state` is the next two rows to join; its first reaches `len(rows)`
-    at the end. Returns how many candidates were written.
+    Two rows are joined if they differ only in their last code. The result is kept if `level` has
+    all its subsets.
+
+    rows: (n, k), the sorted itemsets to join.
+    level, table: (m, k), all frequent itemsets of that length, and their table from `index_rows`.
+    state: (2,), the next two rows to join. It starts as 0, 1.
+    out: (capacity, k + 1).
     """
     width = rows.shape[1]
     first, second = state[0], state[1]
     size = joins = 0
-    while first < len(rows) and size < len(out) and joins < _JOINS_A_CALL:
+    while first < len(rows) and size < len(out) and joins < _JOINS_PER_CALL:
         if second < len(rows) and _share_prefix(rows, first, second):
             copy_row(rows, first, out, size)
             out[size, width] = rows[second, width - 1]

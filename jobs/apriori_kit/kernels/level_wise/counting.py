@@ -1,7 +1,9 @@
 """Counts candidates by intersecting their items' bitmaps.
 
-In `words`, bitmap 0 is the shifts, which are zero. Bitmap 1 takes the bits of the items that no
-candidate has. Then come the items' own, by `numbers`, and room for one candidate's prefixes.
+`words` holds bitmaps of `width` words each. Bitmap 0 holds the shifts, which are zero because every
+row is one basket. Bitmap 1 takes the bits of the items that no candidate has. The items' own
+bitmaps follow, up to number `used`, and then one for each prefix of the current candidate.
+`numbers` is (items,), and gives each item's bitmap.
 """
 
 import numpy as np
@@ -12,14 +14,17 @@ from apriori_kit.kernels.jit.instructions import WIDE, prefetch
 from apriori_kit.kernels.store import PREFETCH_ROWS, Index, row_end
 
 UNUSED, FIRST_BITMAP = 1, 2
-_ROWS_A_CALL = 1_000_000
+_ROWS_PER_CALL = 1_000_000
 
 
 @kernel
 def fill_bitmaps(
     offsets: Int32s, codes: Codes, numbers: Codes, first_bit: int, width: int, words: Out[Words]
 ) -> None:
-    """Sets a bit for each of these baskets in each of its items' bitmaps."""
+    """Sets bit `first_bit + b` in the bitmap of each item of basket b.
+
+    `offsets` is (baskets + 1,), and gives where each basket starts in `codes`.
+    """
     for basket in range(len(offsets) - 1):
         word, bit = (first_bit + basket) >> 6, np.uint64(1) << np.uint64((first_bit + basket) & 63)
         for entry in range(offsets[basket], offsets[basket + 1]):
@@ -30,6 +35,11 @@ def fill_bitmaps(
 def count_filled(
     candidates: Rows, numbers: Codes, used: int, width: int, words: Out[Words], counts: Out[Codes]
 ) -> None:
+    """Adds the candidates' counts in bitmaps that `fill_bitmaps` has filled.
+
+    candidates, counts: (n, k) and (n,).
+    words: ((used + k) * width,).
+    """
     _add_counts(candidates, 0, numbers, used, width, words, counts)
 
 
@@ -42,13 +52,17 @@ def count_projected(
     words: Out[Words],
     counts: Out[Codes],
 ) -> int:
-    """Counts candidates from `start` on, and returns the first that is left for the next call.
+    """Counts the candidates from `start` on, and returns the first that is left for the next call.
 
     Candidates that share a first item get bitmaps of that item's rows alone, so the bitmaps are
-    short even where the data is sparse. `numbers` starts and ends UNUSED.
+    short even where the data is sparse.
+
+    candidates, counts: (n, k), sorted, and (n,).
+    numbers: (items,), scratch space that must be UNUSED, and is left so.
+    words: at least (WIDE * (FIRST_BITMAP + items + k),).
     """
     length, visited = candidates.shape[1], 0
-    while start < len(candidates) and visited < _ROWS_A_CALL:
+    while start < len(candidates) and visited < _ROWS_PER_CALL:
         first = candidates[start, 0]
         stop, used = start, FIRST_BITMAP
         while stop < len(candidates) and candidates[stop, 0] == first:
@@ -76,6 +90,7 @@ def count_projected(
 def _fill_projected(
     index: Index, begin: int, rows: int, first: int, numbers: Codes, width: int, words: Out[Words]
 ) -> None:
+    """Fills the bitmaps from `rows` rows of item `first`, starting at occurrence `begin`."""
     store, _, occurrences = index
     for word in range(len(words)):
         words[word] = 0
@@ -98,7 +113,10 @@ def _add_counts(
     words: Out[Words],
     counts: Out[Codes],
 ) -> None:
-    """Bitmap `used + c` is that of a candidate's columns up to c, kept while they stay the same."""
+    """Adds each candidate's count, and reuses the prefix that it shares with the one before.
+
+    Bitmap `used + c` is the intersection of the candidate's columns up to c.
+    """
     last = candidates.shape[1] - 1
     for row in range(len(candidates)):
         column = first_column

@@ -1,6 +1,6 @@
-"""Itemsets of one length, as the rows of a matrix: merging, dealing and finding them.
+"""Merges, partitions and looks up itemsets of one length, which are the rows of a matrix.
 
-Codes rise within a row, and rows are in lexicographic order.
+Codes rise within a row, and the rows are in lexicographic order.
 """
 
 import numpy as np
@@ -29,7 +29,12 @@ def merge_rows(
     merged: Out[Rows],
     counts: Out[Codes],
 ) -> int:
-    """Merges two runs, adding the counts of a row that is in both. Returns the number of rows."""
+    """Merges two sorted lists, adding the counts of a row that is in both. Returns its length.
+
+    left, left_counts: (n, k) and (n,).
+    right, right_counts: (m, k) and (m,).
+    merged, counts: (n + m, k) and (n + m,).
+    """
     width = left.shape[1]
     one, other, size = 0, 0, 0
     while one < len(left) and other < len(right):
@@ -64,26 +69,34 @@ def partition_rows(
     key_length: int,
     ends: Out[Int64s],
     partitioned: Out[Rows],
-    dealt_counts: Out[Codes],
+    partitioned_counts: Out[Codes],
 ) -> None:
-    """Groups rows by a hash of their first `key_length` codes; group g ends at `ends[g]`."""
+    """Partitions rows by a hash of their first `key_length` codes, and keeps their order.
+
+    rows, partitioned: (n, k).
+    counts, partitioned_counts: (n,).
+    ends: (partitions,), which must be zero. It is set to where each partition ends.
+    """
     for row in range(len(rows)):
-        ends[_owner(rows, row, key_length, len(ends))] += 1
+        ends[_partition_of(rows, row, key_length, len(ends))] += 1
     start = 0
     for group in range(len(ends)):
         ends[group], start = start, start + ends[group]
     for row in range(len(rows)):
-        group = _owner(rows, row, key_length, len(ends))
+        group = _partition_of(rows, row, key_length, len(ends))
         copy_row(rows, row, partitioned, ends[group])
-        dealt_counts[ends[group]] = counts[row]
+        partitioned_counts[ends[group]] = counts[row]
         ends[group] += 1
 
 
 @kernel
 def index_rows(rows: Rows, table: Out[Int32s]) -> None:
-    """Fills a hash table of row numbers. It starts ABSENT, and its size is a power of two."""
+    """Fills a hash table with the row numbers of `rows`, which is (n, k).
+
+    `table` must be all ABSENT, and its size must be a power of two above n.
+    """
     for row in range(len(rows)):
-        slot = _home(row_hash(rows, row), table)
+        slot = _first_slot(row_hash(rows, row), table)
         while table[slot] != ABSENT:
             slot = (slot + 1) & (len(table) - 1)
         table[slot] = row
@@ -91,7 +104,11 @@ def index_rows(rows: Rows, table: Out[Int32s]) -> None:
 
 @kernel
 def find_rows(rows: Rows, table: Int32s, wanted: Rows, found: Out[Int32s]) -> None:
-    """Looks up the first `rows.shape[1]` codes of each wanted row."""
+    """Looks up the first k codes of each wanted row, and writes its row number or ABSENT.
+
+    rows, table: (n, k), and its table from `index_rows`.
+    wanted, found: (m, k or more) and (m,).
+    """
     width = rows.shape[1]
     for row in range(len(wanted)):
         found[row] = find_subset(rows, table, wanted, row, width, _hash_of(wanted, row, width))
@@ -107,7 +124,12 @@ def mark_subsets(
     same_count_only: bool,
     marks: Out[Bytes],
 ) -> None:
-    """Marks each row that one of the `longer` rows, of one more code, contains."""
+    """Marks each row that is a subset of a longer row, or only of one with the same count.
+
+    rows, counts, table: (n, k), (n,), and the table from `index_rows`.
+    longer, longer_counts: (m, k + 1) and (m,).
+    marks: (n,).
+    """
     for row in range(len(longer)):
         whole = row_hash(longer, row)
         for left_out in range(longer.shape[1]):
@@ -121,8 +143,8 @@ def mark_subsets(
 def find_subset(
     rows: Rows, table: Int32s, longer: Rows, row: int, left_out: int, hashed: np.uint64
 ) -> int:
-    """The number of the row that equals `longer[row]` without its column `left_out`."""
-    slot = _home(hashed, table)
+    """Finds `longer[row]` without its column `left_out` in `rows`. `hashed` is its hash."""
+    slot = _first_slot(hashed, table)
     while table[slot] != ABSENT:
         known = table[slot]
         same = True
@@ -136,7 +158,7 @@ def find_subset(
 
 @inlined
 def code_hash(code: int) -> np.uint64:
-    """A row's hash is the sum of its codes' hashes, so a subset's is one subtraction away."""
+    """A row's hash is the sum of its codes' hashes, so one subtraction gives a subset's hash."""
     return scramble(np.uint64(code) + GOLDEN)
 
 
@@ -162,11 +184,11 @@ def _hash_of(rows: Rows, row: int, length: int) -> np.uint64:
 
 
 @inlined
-def _home(hashed: np.uint64, table: Int32s) -> int:
+def _first_slot(hashed: np.uint64, table: Int32s) -> int:
     return int(np.int64(hashed >> np.uint64(1)) & (len(table) - 1))
 
 
 @inlined
-def _owner(rows: Rows, row: int, key_length: int, groups: int) -> int:
+def _partition_of(rows: Rows, row: int, key_length: int, groups: int) -> int:
     high = _hash_of(rows, row, key_length) >> np.uint64(32)
     return int(np.int64((high * np.uint64(groups)) >> np.uint64(32)))

@@ -1,22 +1,24 @@
-"""The candidate trees of Singh et al., walked once for each row of a store.
-
-Nodes are numbered level by level from the root, 0. The children of node n are the nodes from
-`children[n]` to `children[n + 1]`, and `labels` has what leads to each. A node with a table finds
-them in `slots[tables[n]:tables[n + 1]]`, where zero is an empty slot.
-"""
+"""Counts candidates in the trees of Singh et al., by one walk for each row of a store."""
 
 from typing import NamedTuple
 
 from apriori_kit.kernels.jit.compiler import Codes, Int64s, Out, Rows, inlined, kernel
 from apriori_kit.kernels.store import HEADER, row_end
 
-FAN_OUT = 20  # of a hash tree
-_STEPS_A_CALL = 10_000_000
-# What a walk keeps for each depth.
+FAN_OUT = 20  # A node of a hash tree has at most this many children.
+_STEPS_PER_CALL = 10_000_000
+# A walk saves these fields for each depth, so that it can return to that depth.
 NODE, POSITION, TRIED, FIELDS = range(4)
 
 
 class Tree(NamedTuple):
+    """A trie or a hash tree. Its nodes are numbered level by level, and the root is node 0.
+
+    The children of node n are the nodes from `children[n]` up to `children[n + 1]`. `labels` is
+    (nodes,), and has the item or the hash that leads to each node. A node may have a hash table of
+    its children, `slots[tables[n]:tables[n + 1]]`, in which zero marks an empty slot.
+    """
+
     children: Out[Codes]
     labels: Out[Codes]
     tables: Out[Codes]
@@ -25,6 +27,7 @@ class Tree(NamedTuple):
 
 @kernel
 def fill_tables(tree: Tree) -> None:
+    """Enters each node's children in its hash table. `tree.slots` must be zero."""
     for node in range(len(tree.tables) - 1):
         if tree.tables[node + 1] > tree.tables[node]:
             for child in range(tree.children[node], tree.children[node + 1]):
@@ -35,12 +38,15 @@ def fill_tables(tree: Tree) -> None:
 def count_in_trie(
     tree: Tree, length: int, store: Codes, row: int, walk: Out[Int64s], counts: Out[Codes]
 ) -> int:
-    """Counts the rows from `row` on, and returns the first that is left for the next call.
+    """Counts the store's rows from `row` on, and returns the first that is left for the next call.
 
     The leaves are the candidates, in order. A node with no table is searched linearly.
+
+    walk: (length * FIELDS,), scratch space.
+    counts: (candidates,).
     """
     first_leaf, steps = len(tree.labels) - len(counts), 0
-    while row < len(store) and steps < _STEPS_A_CALL:
+    while row < len(store) and steps < _STEPS_PER_CALL:
         end = row_end(store, row)
         depth, node, position, tried = 0, 0, row + HEADER, tree.children[0]
         while True:
@@ -83,14 +89,18 @@ def count_in_hash_tree(
     walk: Out[Int64s],
     counts: Out[Codes],
 ) -> int:
-    """As `count_in_trie`. Labels are items modulo FAN_OUT, and a leaf holds a run of candidates.
+    """Counts as `count_in_trie` does, in a tree whose labels are items modulo FAN_OUT.
 
     Only the first item with each label is followed from a node, so no leaf is reached twice.
-    `last_row`, the last row that had each item, starts at -1.
+
+    leaf_starts: (leaves + 1,), where each leaf's segment of `candidates` starts.
+    candidates, counts: (n, k) and (n,).
+    last_row: (items,), the last row that had each item. It starts at -1.
+    walk: (k * FIELDS,), scratch space.
     """
     length, steps = candidates.shape[1], 0
     first_leaf = len(tree.labels) - (len(leaf_starts) - 1)
-    while row < len(store) and steps < _STEPS_A_CALL:
+    while row < len(store) and steps < _STEPS_PER_CALL:
         end = row_end(store, row)
         for position in range(row + HEADER, end):
             last_row[store[position]] = row
@@ -120,7 +130,7 @@ def count_in_hash_tree(
 
 @inlined
 def _slot_of(tree: Tree, node: int, label: int) -> int:
-    """The slot that has the label's child, or the empty one where it would be."""
+    """Returns the slot that holds the child with this label, or the empty slot where it belongs."""
     start = tree.tables[node]
     mask = tree.tables[node + 1] - start - 1
     slot = (label * 0x9E3779B1 >> 16) & mask

@@ -1,1 +1,1 @@
-"""The depth-first search. `space.py` explains its terms, and `loop.py` is the way in."""
+"""The depth-first search. `space.py` explains its terms, and `loop.py` has its kernel."""

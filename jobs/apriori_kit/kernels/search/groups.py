@@ -1,4 +1,4 @@
-"""What a mapper of the depth-first search does to a store before it sends it."""
+"""Prepares a store in a mapper of the depth-first search, before it goes to the reducers."""
 
 import numpy as np
 
@@ -16,10 +16,14 @@ def partition_rows(
     cursors: Out[Int64s],
     partitioned: Out[Codes],
 ) -> None:
-    """Copies each row to every group that owns an item of it, at `partitioned[cursors[group]]`.
+    """Copies each row to every group that owns one of its items.
 
-    Unless `whole`, a group gets the row up to its own last item. `last_row` starts at -1. With an
-    empty `partitioned`, only the cursors move.
+    Unless `whole` is set, a group gets the row only up to the last item that the group owns.
+
+    group_of: (items,).
+    last_row: (groups,), scratch space that starts at -1.
+    cursors: (groups,), the next free index of each group in `partitioned`.
+    partitioned: the output. If it is empty, only the cursors move, which measures the groups.
     """
     row = 0
     while row < len(store):
@@ -38,9 +42,10 @@ def partition_rows(
 
 @kernel
 def merge_equal_rows(store: Out[Codes], places: Out[Codes]) -> int:
-    """Adds most rows to an earlier equal one, in place. Returns the store's new size.
+    """Merges equal rows in place by adding their weights, and returns the store's new size.
 
-    `places` is the last row with each hash. It starts zero, and its size is a power of two.
+    `places` remembers the last row with each hash, so a collision may leave two equal rows apart.
+    It must be zero, and its size must be a power of two.
     """
     row = size = 0
     while row < len(store):

@@ -1,4 +1,4 @@
-"""Gives a projection the form in which it is searched soonest: bitmaps, or occurrence lists."""
+"""Lays a projection out as bitmaps or as occurrence lists, whichever is faster to search."""
 
 import numpy as np
 
@@ -21,15 +21,18 @@ from apriori_kit.kernels.search.space import (
 )
 from apriori_kit.kernels.store import HEADER, PREFETCH_ROWS, count_rows, deliver, row_end
 
-PLANES = 32  # binary digits of a weight
+PLANES = 32  # Bitmaps have a bit plane for each binary digit of a row's weight.
 _MOST_BITMAP_WORDS = 1 << 20
-# The cost of finding a frame's children, in intersections of WIDE words.
-_A_PAIR_OF_BITMAPS, _A_PAIR_IN_A_ROW, _AN_OCCURRENCE, _A_PROJECTION = 4, 0.5, 6, 100
+# These are the costs of finding a frame's children. The unit is one intersection of WIDE words.
+_PER_PAIR_OF_BITMAPS, _PER_PAIR_IN_A_ROW, _PER_OCCURRENCE, _PER_PROJECTION = 4, 0.5, 6, 100
 
 
 @helper
 def lay_out(stack: Stack, frame: int, start: int, end: int, slots: int, planes: Out[Codes]) -> bool:
-    """Finishes the frame whose rows are `heap[start:end]`. False if the stack has no room."""
+    """Lays out the frame whose rows are `heap[start:end]`. Returns False if the stack is full.
+
+    `slots` is the frame's number of slots, and `planes` is scratch space of (PLANES,).
+    """
     frames, heap = stack.frames, stack.heap
     items, tail = frames[frame + ITEMS], frames[frame + TAIL]
     for plane in range(PLANES):
@@ -50,8 +53,8 @@ def lay_out(stack: Stack, frame: int, start: int, end: int, slots: int, planes: 
     is_plain = plain_width <= max(padded(width), 1)
     width = plain_width if is_plain else padded(width)
 
-    with_bitmaps = items * items // 2 * (_A_PAIR_OF_BITMAPS + width // WIDE)
-    with_rows = pairs * _A_PAIR_IN_A_ROW + entries * _AN_OCCURRENCE + items * _A_PROJECTION
+    with_bitmaps = items * items // 2 * (_PER_PAIR_OF_BITMAPS + width // WIDE)
+    with_rows = pairs * _PER_PAIR_IN_A_ROW + entries * _PER_OCCURRENCE + items * _PER_PROJECTION
     shifts = aligned(frames[frame + WORDS_END])
     if with_bitmaps <= with_rows and slots * width <= _MOST_BITMAP_WORDS:
         data = aligned(shifts + width)
@@ -74,7 +77,11 @@ def lay_out(stack: Stack, frame: int, start: int, end: int, slots: int, planes: 
 def _transpose(
     stack: Stack, frame: int, start: int, end: int, planes: Out[Codes], is_plain: bool
 ) -> None:
-    """`planes` is the next free bit for each binary digit. If plain, each basket has a bit."""
+    """Turns the frame's rows into a bitmap for each item.
+
+    `planes` has the next free bit of each bit plane. If `is_plain`, there is only one plane, and a
+    row takes as many bits as its weight.
+    """
     frames, heap, words = stack.frames, stack.heap, stack.words
     shifts, data, width = frames[frame + SHIFTS], frames[frame + DATA], frames[frame + WIDTH]
     for index in range(shifts, frames[frame + WORDS_END]):
@@ -85,10 +92,10 @@ def _transpose(
         while weight:
             plane = 0 if is_plain else trailing_zeros(np.uint64(weight))
             bit = planes[plane]
-            run = min(weight, 64 - (bit & 63)) if is_plain else 1
-            planes[plane], weight = bit + run, weight - (run << plane)
+            bits = min(weight, 64 - (bit & 63)) if is_plain else 1
+            planes[plane], weight = bit + bits, weight - (bits << plane)
             words[shifts + (bit >> 6)] = plane
-            ones = ~np.uint64(0) >> np.uint64(64 - run) << np.uint64(bit & 63)
+            ones = ~np.uint64(0) >> np.uint64(64 - bits) << np.uint64(bit & 63)
             _set_bits(heap, row, words, frames[frame + KEYS], data + (bit >> 6), width, ones)
         row = row_end(heap, row)
 
@@ -103,7 +110,7 @@ def _set_bits(
 
 @inlined
 def _list_occurrences(heap: Out[Codes], start: int, end: int, items: int, tail: int) -> None:
-    """After the rows go the lists' starts, then the lists. Only the tail's items need one."""
+    """Writes the lists' starts after the rows, and then a list for each item of the tail."""
     cursors = heap[end + 1 : end + 1 + items]
     for position in range(items):
         cursors[position] = 0

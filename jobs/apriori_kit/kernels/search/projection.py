@@ -1,7 +1,7 @@
-"""The child of a frame that has rows: counting its items, and projecting its rows on to them.
+"""Builds the child of a frame that has rows: counts its items, and projects its rows on them.
 
-The child's rows are first gathered end to end, so that the loops over their items have no branch
-on a row's length.
+The child's rows are first gathered end to end, so that the loops over their items have no branch on
+a row's length. An *entry* is one item of one row.
 """
 
 from typing import NamedTuple
@@ -28,31 +28,38 @@ from apriori_kit.kernels.store import HEADER, PREFETCH_ROWS, same_codes
 MERGE_BITS = 19
 _ALL_LANES = (1 << LANES) - 1
 
-# The fields of `sizes`: what is gathered now, the whole child's items, and how many items are
-# gathered at a time. A child with more is gathered twice.
+# These are the fields of `sizes`: the rows and the entries that are gathered now, the entries of
+# the whole child, and the span, which is how many entries are gathered at a time. A child with more
+# entries than a span is gathered twice, once to be counted and once to be projected.
 ROWS, ENTRIES, ALL_ENTRIES, SPAN = range(4)
 
 
 class Scratch(NamedTuple):
+    """One thread's working arrays. `Searcher` allocates them."""
+
     sizes: Out[Int64s]
-    # By the parent's position. Between children they are zero, NO_CODE and zero.
+    # These have an element for each position of the parent. Between two children they hold
+    # zero, NO_CODE and zero.
     tallies: Out[Codes]
     recode: Out[Codes]
-    signs: Out[Words]
-    frequent: Out[Words]  # keys of (position, count)
-    row: Out[Codes]
-    # By gathered item.
+    item_hashes: Out[Words]
+    frequent: Out[Words]  # Each frequent item has `key(position, count)` here.
+    row: Out[Codes]  # One row is recoded here before it is sorted.
+    # These have an element for each gathered entry. `sums` has running sums of the items' hashes.
     codes: Out[Codes]
     weights: Out[Codes]
     sums: Out[Words]
-    ends: Out[Codes]  # of the gathered rows
-    # The last row seen with each hash.
+    ends: Out[Codes]  # Gathered row r ends at `ends[r + 1]`.
+    # This hash table of (2**MERGE_BITS,) has the signature and the place of recent rows.
     signatures: Out[Words]
     places: Out[Codes]
 
 
 class Source(NamedTuple):
-    """The parent's rows that hold `item`. Unless `whole`, only the part before it is used."""
+    """The parent's rows that contain `item`, which are `occurrences[begin:end]`.
+
+    Unless `whole` is set, only the part of each row before `item` is used.
+    """
 
     store: Out[Codes]
     occurrences: Out[Codes]
@@ -64,7 +71,7 @@ class Source(NamedTuple):
 
 @helper
 def count_items(source: Source, scratch: Scratch, reach: int, min_count: int) -> int:
-    """Lists in `frequent`, rising, the frequent positions below `reach`. Returns how many."""
+    """Lists the frequent positions below `reach` in `scratch.frequent`, and returns how many."""
     tallies, codes, weights = scratch.tallies, scratch.codes, scratch.weights
     begin, entries = source.begin, 0
     while begin < source.end:
@@ -105,24 +112,31 @@ def project(
 ) -> int:
     """Writes the child's rows from `heap[start]` on, with equal ones merged. Returns their end.
 
-    A row's signature is the sum of its items' signs. With up to 64 items it is the row itself.
+    `keys` starts with the keys of the child's `items` positions. Equal rows are found by their
+    signature, which is the sum of their items' hashes. With up to 64 items, each hash is one bit,
+    so equal signatures prove that the rows are equal.
     """
-    signs, recode, sums, ends = scratch.signs, scratch.recode, scratch.sums, scratch.ends
+    item_hashes, recode, sums, ends = (
+        scratch.item_hashes,
+        scratch.recode,
+        scratch.sums,
+        scratch.ends,
+    )
     is_exact = items <= 64
     for position in range(items):
         code = lacking_at(scratch.frequent, slot_at(keys, position))
         recode[code] = position
-        signs[code] = (
+        item_hashes[code] = (
             np.uint64(1) << np.uint64(position) if is_exact else scramble(GOLDEN + keys[position])
         )
     bits = 1
     while bits < min(MERGE_BITS, items + 1) and 1 << bits < 2 * (source.end - source.begin):
         bits += 1
-    # Rows that are too short to matter are merged into the one before `start`, which is no row.
-    nowhere = start - HEADER
+    # A row that no child needs is merged into a dummy row, which lies just before `start`.
+    discarded = start - HEADER
     for slot in range(1 << bits):
-        scratch.signatures[slot], scratch.places[slot] = 0, nowhere
-    heap[nowhere + 1] = 0
+        scratch.signatures[slot], scratch.places[slot] = 0, discarded
+    heap[discarded + 1] = 0
 
     begin, end = source.begin, start
     is_gathered = scratch.sizes[ALL_ENTRIES] == scratch.sizes[ENTRIES]
@@ -130,7 +144,7 @@ def project(
         begin = source.end if is_gathered else _gather(source, begin, scratch)
         running = np.uint64(0)
         for entry in range(scratch.sizes[ENTRIES]):
-            running += signs[scratch.codes[entry]]
+            running += item_hashes[scratch.codes[entry]]
             sums[entry + 1] = running
         for number in range(scratch.sizes[ROWS]):
             first, last = ends[number], ends[number + 1]
@@ -141,12 +155,12 @@ def project(
                 heap[known] += weight
                 continue
             if is_exact:
-                length = _spell(signature, heap, end + HEADER)
+                length = _write_set_bits(signature, heap, end + HEADER)
             else:
                 length = _recode(scratch, first, last, heap, end + HEADER)
             heap[end], heap[end + 1] = weight, length
             if length < 2 or heap[end + HEADER] >= tail:
-                scratch.signatures[slot], scratch.places[slot] = signature, nowhere
+                scratch.signatures[slot], scratch.places[slot] = signature, discarded
             elif is_known and same_codes(heap, known, end):
                 heap[known] += weight
             else:
@@ -155,13 +169,13 @@ def project(
 
     for position in range(items):
         code = lacking_at(scratch.frequent, slot_at(keys, position))
-        recode[code], signs[code] = NO_CODE, 0
+        recode[code], item_hashes[code] = NO_CODE, 0
     return end
 
 
 @helper
 def _gather(source: Source, begin: int, scratch: Scratch) -> int:
-    """Copies a span of rows from occurrence `begin` on. Returns the next occurrence."""
+    """Gathers a span of rows from occurrence `begin` on, and returns the next occurrence."""
     store, occurrences = source.store, source.occurrences
     rows, entries, span = 0, 0, scratch.sizes[SPAN]
     while begin < source.end and entries < span:
@@ -192,7 +206,8 @@ def _slot(signature: np.uint64, bits: int) -> int:
 
 
 @inlined
-def _spell(signature: np.uint64, heap: Out[Codes], at: int) -> int:
+def _write_set_bits(signature: np.uint64, heap: Out[Codes], at: int) -> int:
+    """Writes the row that an exact signature stands for, and returns its length."""
     length = count_ones(signature)
     for index in range(length):
         heap[at + index] = trailing_zeros(signature)
@@ -202,6 +217,7 @@ def _spell(signature: np.uint64, heap: Out[Codes], at: int) -> int:
 
 @inlined
 def _recode(scratch: Scratch, first: int, last: int, heap: Out[Codes], at: int) -> int:
+    """Writes a gathered row in the child's positions, sorted, and returns its length."""
     length = 0
     for entry in range(first, last):
         scratch.row[length] = code = scratch.recode[scratch.codes[entry]]

@@ -1,14 +1,18 @@
-"""What a search holds between two calls.
+"""Defines the state that the depth-first search keeps between two calls of its kernel.
 
-A node is an itemset and the baskets that contain it. The items that are frequent among those
-baskets have positions: first the node's *tail*, by falling count, then its *excluded* items. The
-child at position p adds that item, and takes its tail from the positions before p. An item in all
-of a child's baskets is *perfect*: it can be added at no change of count, so it is not searched.
+A node of the search is an itemset and the baskets that contain it. The items that are frequent in
+those baskets have *positions*: first the node's *tail*, by falling count, and then its *excluded*
+items. The child at position p adds that item to the itemset, and takes its own tail from the
+positions before p. An item that is in all of a child's baskets is a *perfect* extension: adding it
+changes no count, so it is not searched.
 
-Excluded items come from the positions after p, and only closed and maximal searches keep them.
-A perfect one shows that nothing under the child is closed, and any one that it is not maximal.
+A child's excluded items come from the positions after p, and only the searches for closed and
+maximal itemsets keep them. If an excluded item is perfect, nothing under the child is closed. If
+any is frequent, the child is not maximal.
 
-The open nodes are a stack of frames. A frame keeps its baskets as rows or as bitmaps.
+The open nodes form a stack of *frames*. A frame keeps its baskets either as rows with occurrence
+lists, or as bitmaps. Sorting changes an item's position but not its *slot*, which is the index of
+its bitmap and of its *label*, the number that stands for the item in the answer.
 """
 
 from typing import NamedTuple
@@ -19,39 +23,50 @@ from apriori_kit.kernels.jit.instructions import signed
 ALL, CLOSED, MAXIMAL = range(3)
 
 
-class Goal(NamedTuple):
+class Constraints(NamedTuple):
+    """Which itemsets to find. `kind` is ALL, CLOSED or MAXIMAL, and the lengths are inclusive."""
+
     kind: int
     min_count: int
     shortest: int
     longest: int
 
 
-# The fields of a frame.
+# These are the fields of a frame.
 (
-    NEXT,  # the position whose child comes next
-    TAIL,  # how many positions are the tail's
-    ITEMS,  # how many there are in all
-    COUNT,
-    REQUIRED,  # the itemset is `path[:REQUIRED]`, with any of `perfect[:OPTIONAL]`
-    OPTIONAL,
-    KEYS,  # in `words`, by position: see `key`
-    LABELS,  # in `heap`, by slot
-    WIDTH,  # of a bitmap; zero where the frame has rows
-    DATA,  # the bitmaps in `words`, by slot; or in `heap`, by position, where occurrences start
-    SHIFTS,  # in `words`
-    HEAP_END,
-    WORDS_END,
-    FRAME,  # its size
+    NEXT,  # The child at this position is searched next.
+    TAIL,  # This many positions belong to the tail.
+    ITEMS,  # The frame has this many positions in all.
+    COUNT,  # This many baskets contain the itemset.
+    REQUIRED,  # The itemset is `path[:REQUIRED]`.
+    OPTIONAL,  # Any of `perfect[:OPTIONAL]` can be added to it.
+    KEYS,  # The items' keys start here in `words`, in the order of the positions.
+    LABELS,  # The items' labels start here in `heap`, in the order of the slots.
+    WIDTH,  # A bitmap has this many words. It is zero if the frame has rows.
+    DATA,  # The bitmaps start here in `words`, or the occurrence lists' starts do in `heap`.
+    SHIFTS,  # The shifts of the bitmaps' words start here in `words`.
+    HEAP_END,  # The frame's part of `heap` ends here.
+    WORDS_END,  # The frame's part of `words` ends here.
+    FRAME,  # A frame has this many fields.
 ) = range(14)
 
-# The fields of `state`. TOP is the top frame's start; the root's is zero.
+# These are the fields of `state`: where the top frame starts (zero for the root), how many families
+# `Found` holds, and the sizes of `heap` and `words` that the search last asked for.
 TOP, FAMILIES, HEAP_NEEDED, WORDS_NEEDED = range(4)
 
-# What examining or building a child may return in place of a number.
+# A function that examines or builds a child may return one of these in place of a number.
 NOT_CLOSED, NO_ROOM = -1, -2
 
 
 class Stack(NamedTuple):
+    """The open nodes of one thread's search.
+
+    state: (4,).
+    frames: ((items + 2) * FRAME,).
+    heap, words: the frames' 32-bit and 64-bit data. The caller grows them when it gets NO_ROOM.
+    path, perfect: (items + 2 * LANES,), the labels of the itemset and of its perfect extensions.
+    """
+
     state: Out[Int64s]
     frames: Out[Int64s]
     heap: Out[Codes]
@@ -61,7 +76,10 @@ class Stack(NamedTuple):
 
 
 class Found(NamedTuple):
-    """Families of itemsets, as `kernels/families.py` describes them."""
+    """The output buffer, which holds families as `kernels/answers/families.py` describes them.
+
+    `offsets` is (capacity + 1,), and `required` and `counts` are (capacity,).
+    """
 
     offsets: Out[Int32s]
     items: Out[Codes]
@@ -71,7 +89,7 @@ class Found(NamedTuple):
 
 @inlined
 def key(lacking: int, slot: int) -> int:
-    """An item of a node: how many of its baskets lack the item, and where the item's data is."""
+    """Packs how many of a node's baskets lack an item with its slot. Keys sort by falling count."""
     return lacking << 32 | slot
 
 
@@ -87,5 +105,6 @@ def slot_at(words: Words, place: int) -> int:
 
 @inlined
 def has_room(stack: Stack, heap_end: int, words_end: int) -> bool:
+    """Whether the stack's arrays reach these ends. It records them, so the caller can grow both."""
     stack.state[HEAP_NEEDED], stack.state[WORDS_NEEDED] = heap_end, words_end
     return heap_end <= len(stack.heap) and words_end <= len(stack.words)

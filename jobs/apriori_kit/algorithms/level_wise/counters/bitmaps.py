@@ -15,7 +15,7 @@ from apriori_kit.kernels.level_wise.counting import FIRST_BITMAP, UNUSED
 
 _CACHED_WORDS = 1 << 17  # a megabyte, to stay in the processor's cache
 _LEAST_WIDTH, _MOST_WIDTH = 4 * WIDE, 64 * WIDE
-_CANDIDATES_A_CALL = 1 << 18
+_CANDIDATES_PER_CALL = 1 << 18
 
 
 def count_whole(baskets: Trimmed, candidates: Array) -> Array:
@@ -31,8 +31,8 @@ def count_whole(baskets: Trimmed, candidates: Array) -> Array:
         for offsets, codes in span:
             counting.fill_bitmaps(offsets, codes, own_numbers, bit, width, words)
             bit += len(offsets) - 1
-        for start in range(0, len(candidates), _CANDIDATES_A_CALL):
-            some = slice(start, start + _CANDIDATES_A_CALL)
+        for start in range(0, len(candidates), _CANDIDATES_PER_CALL):
+            some = slice(start, start + _CANDIDATES_PER_CALL)
             counting.count_filled(candidates[some], numbers, used, width, words, counts[some])
             progress.advance()
     return counts

@@ -11,7 +11,7 @@ from apriori_kit.algorithms.level_wise.selection import foreseen
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.algorithms.partitioning import even_blocks
 from apriori_kit.algorithms.run import Run
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.engines.runner import CANDIDATES
 
 log = logging.getLogger(__name__)
@@ -51,19 +51,19 @@ def keep_reaching(count: Count, block: Block, given: Level, min_count: int) -> I
 def apriori(limits: Limits, block: Block, _: Level, min_count: int) -> Iterator[Level]:
     """The sequential algorithm, inside one block."""
     items = block.count_items()
-    progress.add(CANDIDATES, len(items))
+    metrics.add(CANDIDATES, len(items))
     level, held = items.at_least(min_count), 0
     while level:
         yield level
         if level.length == limits.longest:
             return
         if level.length == 1:
-            progress.add(CANDIDATES, math.comb(len(level), 2))
+            metrics.add(CANDIDATES, math.comb(len(level), 2))
             pieces = (pairs.at_least(min_count) for pairs in block.count_pairs(level))
             longer = add_up(pieces, limits).get(2, Level.empty(2))
         else:
             candidates = generate(level, limits)
-            progress.add(CANDIDATES, len(candidates))
+            metrics.add(CANDIDATES, len(candidates))
             longer = block.count(candidates).at_least(min_count)
         held += longer.nbytes
         limits.check_memory(held, f"The itemsets that reach a block's count of {min_count}")

@@ -15,7 +15,7 @@ from apriori_kit.algorithms.level_wise.two_phase.blocks import Mine, block_thres
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.algorithms.run import Run
 from apriori_kit.arrays import Array
-from apriori_kit.concurrency import progress
+from apriori_kit.concurrency import metrics
 from apriori_kit.engines.contract import Batch, Job, Side
 from apriori_kit.engines.runner import CANDIDATES
 from apriori_kit.inputs.batches import BASKETS
@@ -144,7 +144,7 @@ def _recount_block(
     for length in lengths:
         rows = slice(None) if recounts_all else side.get(f"rows {part} {length}", slice(0))
         candidates = Level.of(side[f"items {length}"][rows])
-        progress.add(CANDIDATES, len(candidates))
+        metrics.add(CANDIDATES, len(candidates))
         yield from block.count(candidates).sent(COUNTS, reducers)
 
 
