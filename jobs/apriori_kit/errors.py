@@ -30,6 +30,10 @@ class MissingSubsetError(InputError):
     """Rules cannot be made, because the itemsets lack the count of a subset."""
 
 
+class MalformedRowError(InputError):
+    """A row of delimited text has a stray quote, or the wrong number of cells."""
+
+
 class RunError(AprioriError, RuntimeError):
     """The call was right, and the run failed. The kind is `failed`."""
 
