@@ -21,6 +21,7 @@ from apriori_kit.errors import InputError
 from apriori_kit.options.query import NO_LIMIT, Lengths
 from apriori_kit.output.writer import Writer
 from apriori_kit.storage import files
+from apriori_kit.storage.failures import describe
 
 _ROWS_A_TASK = 1 << 19
 
@@ -35,16 +36,15 @@ def writing_parquet(stream: Any, decoder: Decoder) -> Iterator[Writer]:
 
 
 def load(location: files.Location) -> ItemsetResult:
-    filesystem, path = files.resolve(location)
     try:
-        with filesystem.open_input_file(path) as stream:
+        with files.open_plain(location) as stream:
             file = parquet.ParquetFile(stream)
             facts = _facts(location, file.schema_arrow.metadata or {})
             if not {"items", "count"} <= set(file.schema_arrow.names):
                 raise InputError(f"{location} has lost its column of items or of counts.")
             table = file.read(["items", "count"])
     except OSError as error:
-        raise InputError(f"Cannot read {location}: {files.describe(error)}.") from error
+        raise InputError(f"Cannot read {location}: {describe(error)}.") from error
     except pa.ArrowInvalid as error:
         raise InputError(f"{location} is not a whole Parquet file.") from error
     return of_table(table, facts)

@@ -1,1 +1,1 @@
-"""Paths and URIs, HDFS, and replacing a file whole."""
+"""Reads and writes files by path or URI: on this machine, on HDFS and in object stores."""

@@ -1,4 +1,4 @@
-"""HDFS through WebHDFS, which spares a client JVM for each file operation."""
+"""Reaches HDFS through WebHDFS, so that no file operation has to start a JVM."""
 
 import functools
 import getpass
@@ -16,17 +16,18 @@ from fsspec.implementations.webhdfs import WebHDFS
 from fsspec.spec import AbstractBufferedFile
 
 from apriori_kit.errors import InputError, RunError
+from apriori_kit.storage.failures import spilling
 
 _SITES = ("core-site.xml", "hdfs-site.xml", "mapred-site.xml")
 _DEFAULT_HTTP_ADDRESS = "0.0.0.0:50070"
-# The NameNode goes on naming a dead DataNode for a while.
+# The NameNode keeps sending clients to a dead DataNode for a while, so a transfer is retried.
 _RETRY_SECONDS = 120
 _SECONDS_TO_CONNECT_AND_TO_ANSWER = (10, 180)
 _LOST = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
 
 
 def site() -> dict[str, str]:
-    """The cluster's settings, from HADOOP_CONF_DIR. Empty where there is no cluster."""
+    """The cluster's settings from HADOOP_CONF_DIR. There are none without a cluster."""
     folder = os.environ.get("HADOOP_CONF_DIR")
     paths = [Path(folder, name) for name in _SITES] if folder else []
     return {
@@ -46,10 +47,12 @@ def user() -> str:
 
 
 def path_of(uri: str) -> str:
-    host, _, path = uri.removeprefix("hdfs://").partition("/")
+    """The path in `hdfs://host/path`, `hdfs:///path` or `hdfs:/path`."""
+    rest = uri.removeprefix("hdfs:")
+    host, _, path = rest.removeprefix("//").partition("/")
     if host and urlsplit(f"//{host}").hostname != _namenode():
         raise InputError(f"{uri} is not on this cluster's HDFS, whose NameNode is {_namenode()}.")
-    return f"/{path}"
+    return f"/{path.rstrip('/')}"
 
 
 def connect() -> Hdfs:
@@ -65,13 +68,13 @@ def _namenode() -> str | None:
 
 
 class Hdfs(WebHDFS):  # type: ignore[misc]
-    """fsspec's client, made to fail aloud where it would lose or invent data."""
+    """fsspec's WebHDFS client, changed to raise an error where it would lose or invent data."""
 
     blocksize = 16 << 20
 
     def _connect(self) -> None:
         super()._connect()
-        self.session.trust_env = False  # a web proxy cannot reach the cluster's network
+        self.session.trust_env = False  # A web proxy cannot reach the cluster's network.
         self.session.request = functools.partial(
             self.session.request, timeout=_SECONDS_TO_CONNECT_AND_TO_ANSWER
         )
@@ -80,7 +83,7 @@ class Hdfs(WebHDFS):  # type: ignore[misc]
         return _File(self, path, mode, block_size=self.blocksize)
 
     def transfer(self, op: str, path: str, body: IO[bytes] | None = None, **options: Any) -> bytes:
-        """Reads or writes through a DataNode, and through another if that one is lost."""
+        """Reads or writes through a DataNode, and tries another if that one is lost."""
         method, deadline = "PUT" if body else "GET", time.monotonic() + _RETRY_SECONDS
         while True:
             datanode = self._call(op, method, path, redirect=False, **options).headers["Location"]
@@ -108,9 +111,15 @@ class Hdfs(WebHDFS):  # type: ignore[misc]
         except RuntimeError as error:
             raise OSError(f"HDFS: {str(error).splitlines()[0]}") from error
 
+    @staticmethod
+    def _process_info(info: dict[str, Any]) -> dict[str, Any]:
+        info["mtime"] = info["modificationTime"] / 1000  # Arrow looks for the time under this key.
+        described: dict[str, Any] = WebHDFS._process_info(info)
+        return described
+
     @classmethod
     def _strip_protocol(cls, path: str) -> str:
-        return path  # a path, never a URL: `#` and `?` are letters like any other
+        return path  # This client gets only paths, in which `#` and `?` are ordinary characters.
 
     def mv(self, path1: str, path2: str, **_: Any) -> None:
         # A plain RENAME onto an existing file does nothing, and reports no error.
@@ -118,7 +127,7 @@ class Hdfs(WebHDFS):  # type: ignore[misc]
 
 
 class _File(AbstractBufferedFile):  # type: ignore[misc]
-    """Written in one request when it is closed: that can be tried again, and an append cannot."""
+    """A file that is uploaded in one request on closing. Unlike an append, that can be retried."""
 
     def _fetch_range(self, start: int, end: int) -> bytes:
         if (length := min(end, self.size) - start) <= 0:
@@ -129,10 +138,13 @@ class _File(AbstractBufferedFile):  # type: ignore[misc]
         return data
 
     def _initiate_upload(self) -> None:
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+        with spilling():
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
 
     def _upload_chunk(self, final: bool = False) -> None:
-        self._spool.write(self.buffer.getbuffer())
+        with spilling():
+            self._spool.write(self.buffer.getbuffer())
+            self._spool.flush()
         if final:
             with self._spool:
                 self.fs.transfer("CREATE", self.path, self._spool, overwrite="true")

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 
 from apriori_kit.engines import wire
 from apriori_kit.engines.contract import Batch
-from apriori_kit.storage.files import discard, spilling
+from apriori_kit.storage.failures import discard, spilling
 
 _ALWAYS_KEPT = 4096  # bytes
 

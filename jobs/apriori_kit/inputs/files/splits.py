@@ -16,7 +16,7 @@ from pyarrow import fs
 from apriori_kit.engines.contract import Engine
 from apriori_kit.errors import InputError
 from apriori_kit.options.naming import option
-from apriori_kit.storage import files
+from apriori_kit.storage import failures, files
 
 _COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _INFLATION = 6  # how much larger a compressed file is taken to be when it is read
@@ -141,10 +141,10 @@ class Copy:
 
     def __init__(self) -> None:
         self.file = tempfile.NamedTemporaryFile(prefix="apriori-kit-")  # noqa: SIM115
-        weakref.finalize(self, files.discard, self.file)
+        weakref.finalize(self, failures.discard, self.file)
 
     def in_place_of(self, split: Split) -> Split:
-        with files.spilling():
+        with failures.spilling():
             self.file.flush()
         plain = replace(split, compression=None, encoding="utf-8")
         return replace(plain, location=self.file.name, stop=self.file.tell(), copy=self)
@@ -155,7 +155,7 @@ def seekable(binary: Split) -> Split:
     if not split.compression:
         return split
     copy = Copy()
-    with reading(split.name), split.open() as stream, files.spilling():
+    with reading(split.name), split.open() as stream, failures.spilling():
         shutil.copyfileobj(stream, copy.file)
     return copy.in_place_of(split)
 
@@ -169,7 +169,7 @@ def reading(name: str) -> Iterator[None]:
     except OSError as error:
         if type(error).__module__.startswith("requests"):
             raise  # HDFS may answer a retry
-        raise InputError(f"Cannot read {name}: {_first_line(files.describe(error))}.") from error
+        raise InputError(f"Cannot read {name}: {_first_line(failures.describe(error))}.") from error
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
         raise InputError(f"Cannot read {name}: {_first_line(str(error))}.") from error
 

@@ -12,7 +12,7 @@ from apriori_kit.errors import InputError
 from apriori_kit.inputs.files.splits import Copy, Split, TextFormat, reading, seekable
 from apriori_kit.inputs.table import listed, loosely
 from apriori_kit.options.naming import option
-from apriori_kit.storage.files import spilling
+from apriori_kit.storage.failures import spilling
 
 
 def as_csv(file: Split, wanted: str | None) -> Split:

@@ -1,8 +1,10 @@
-"""The dictionary of a block's items, which gives each a code.
+"""A hash table that gives each of a block's items a code.
 
-It is a hash table with two words a slot: the item's key, then its code beside the number of the
-last line that held it, which is how a repeated item counts once. An item of up to seven bytes is
-its own key, as is a small int64. Item `code` is spelled `pool[ends[code]:ends[code + 1]]`.
+A slot has two words. The first is the item's key: the item itself if it has up to seven bytes or
+is a small int64, and otherwise its hash. The second holds the item's code and the number of the
+last line that had the item, so that an item repeated in a line counts once.
+
+The bytes of the item with a code are `pool[ends[code]:ends[code + 1]]`.
 """
 
 import numpy as np
@@ -11,13 +13,14 @@ from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.jit.compiler import Bytes, Codes, Int64s, Out, Words, inlined, kernel
 from apriori_kit.kernels.jit.instructions import GOLDEN, load_word, prefetch, scramble
 
-SLACK = 8  # bytes that may be read past the text and past the pool's items
-SPACE = 32  # no byte up to this one starts or ends an item
+SLACK = 8  # A kernel may read this many bytes past the end of a text, or of the pool's items.
+SPACE = 32  # Every byte up to this one counts as white space.
 LOW_HALF = np.uint64(0xFFFFFFFF)
-ITEMS = 0  # the field of `state` that counts them
+ITEMS = 0  # This field of `state` holds the number of items.
 
-_HASHED = np.uint64(0xFF << 56)  # the top byte of a key that is a hash; any other is a length
-# In a table that outgrows the cache, the slot is asked for so many values ahead.
+# This top byte marks a key as a hash. In any other key, the top byte is the item's length.
+_HASHED = np.uint64(0xFF << 56)
+# When the table outgrows the CPU's cache, slots are prefetched this many values ahead.
 _WORDS_IN_CACHE, _AHEAD = 1 << 18, 16
 
 
@@ -33,14 +36,15 @@ def code_values(
     ends: Out[Int64s],
     codes: Out[Codes],
 ) -> int:
-    """Codes each `data[bounds[i]:bounds[i + 1]]` from the `first` on. An empty one gets NO_CODE.
+    """Codes each value `data[bounds[i]:bounds[i + 1]]` from i = `first` on.
 
-    Returns how far it came, which is short of the end when the dictionary is full.
+    An empty value gets NO_CODE. Returns the index of the first value that is not coded, which is
+    less than `len(codes)` if the dictionary is full.
     """
-    foreseen = len(codes) if len(table) > _WORDS_IN_CACHE else 0
+    prefetch_end = len(codes) if len(table) > _WORDS_IN_CACHE else 0
     for index in range(first, len(codes)):
         ahead = index + _AHEAD
-        if ahead < foreseen:
+        if ahead < prefetch_end:
             key = _key(data, bounds[ahead], bounds[ahead + 1] - bounds[ahead])
             prefetch(table, _home(key, table))
         start, stop = bounds[index], bounds[index + 1]
@@ -83,7 +87,7 @@ def slot_of(
     pool: Out[Bytes],
     ends: Out[Int64s],
 ) -> int:
-    """The item's slot, which is made if the item is new; -1 if there is no room for it."""
+    """Returns the item's slot, and adds the item if it is new. Returns -1 if there is no room."""
     key = _key(source, start, length)
     slot = _home(key, table)
     while table[slot] != key or (

@@ -1,4 +1,4 @@
-"""Splits lines of text into fields: to make baskets of codes, or to check a table's quotes."""
+"""Splits lines of text into fields, to make baskets of codes or to check a table's quotes."""
 
 import numpy as np
 
@@ -16,13 +16,13 @@ from apriori_kit.kernels.jit.compiler import (
 from apriori_kit.kernels.jit.instructions import load_word, trailing_zeros
 from apriori_kit.kernels.loading.dictionary import ITEMS, LOW_HALF, SLACK, SPACE, slot_of
 
-WHITE_SPACE = -1  # as a separator
+WHITE_SPACE = -1  # This separator stands for any white space.
 
-# The fields of `state`, after the dictionary's own.
+# These fields of `state` follow the dictionary's own.
 POSITION, BASKETS, LINE = range(ITEMS + 1, ITEMS + 4)
-# What `parse_lines` returns.
+# `parse_lines` returns one of these outcomes.
 DONE, DICTIONARY_FULL, BAD_QUOTE = range(3)
-# What `find_stray_quote` returns in the place of a position.
+# `find_stray_quote` returns one of these if it finds no stray quote.
 ALL_CLOSED, LEFT_OPEN = -1, -2
 
 _QUOTE, _FEED, _RETURN = 34, 10, 13
@@ -44,7 +44,7 @@ def parse_lines(
 ) -> int:
     """Parses `text[state[POSITION]:end]`, which ends with a line break.
 
-    Unless it is DONE, `state[POSITION]` is left at the start of the line that stopped it.
+    If the outcome is not DONE, `state[POSITION]` is the start of the line that stopped the parser.
     """
     position, baskets, line = state[POSITION], state[BASKETS], state[LINE]
     filled = offsets[baskets]
@@ -93,16 +93,17 @@ def parse_lines(
 
 @kernel
 def find_stray_quote(text: Bytes, end: int, separator: int, is_wanted: Bytes) -> int:
-    """The start of a cell that goes on after its closing quote, where that would lose anything.
+    """Returns the start of the first cell that has text after its closing quote.
 
-    A lenient reader drops the quotes of such a cell, and takes in any rows between them.
+    A lenient reader drops the quotes of such a cell, and swallows any rows between them. So the
+    cell counts only if its column is wanted, or if its quotes span lines.
     """
     cursor = column = 0
     while cursor < end:
         start = cursor
         if text[start] == _QUOTE:
             has_break = False
-            while text[cursor] == _QUOTE:  # a doubled quote closes, and opens again
+            while text[cursor] == _QUOTE:  # A doubled quote closes and opens again.
                 cursor = _next_separator(text, cursor + 1, _QUOTE)
                 while cursor < end and text[cursor] != _QUOTE:
                     has_break = True
@@ -161,7 +162,10 @@ def _skip_spaces(text: Bytes, cursor: int, separator: int) -> int:
 def _unquote(
     text: Bytes, cursor: int, separator: int, pool: Out[Bytes], at: int
 ) -> tuple[int, int]:
-    """Spells a quoted field at the pool's free end: (its end, its length) or (-1, the outcome)."""
+    """Copies a quoted field, without its quotes, to `pool[at:]`.
+
+    Returns the field's end in the text and its length in the pool, or -1 and the failed outcome.
+    """
     length = 0
     cursor += 1
     while text[cursor] != _QUOTE or text[cursor + 1] == _QUOTE:

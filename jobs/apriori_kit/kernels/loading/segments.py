@@ -1,4 +1,4 @@
-"""Groups runs of codes."""
+"""Copies segments of codes into their groups."""
 
 from apriori_kit.kernels.jit.compiler import Codes, Int64s, Out, kernel
 
@@ -7,11 +7,14 @@ from apriori_kit.kernels.jit.compiler import Codes, Int64s, Out, kernel
 def scatter_segments(
     groups: Codes, lengths: Codes, codes: Codes, cursors: Out[Int64s], grouped: Out[Codes]
 ) -> None:
-    """Appends run i, the next `lengths[i]` codes, to its group at `grouped[cursors[groups[i]]]`."""
+    """Appends each segment to its group in `grouped`, and advances that group's cursor.
+
+    Segment i is the next `lengths[i]` codes, and belongs to the group `groups[i]`.
+    """
     start = 0
-    for run in range(len(groups)):
-        cursor, stop = cursors[groups[run]], start + lengths[run]
-        cursors[groups[run]] = cursor + lengths[run]
+    for segment in range(len(groups)):
+        cursor, stop = cursors[groups[segment]], start + lengths[segment]
+        cursors[groups[segment]] = cursor + lengths[segment]
         while start < stop:
             grouped[cursor] = codes[start]
             cursor, start = cursor + 1, start + 1
