@@ -1,10 +1,9 @@
-"""The commands `run` and `report`. They import as they are called, for a quick `--help`."""
+"""The commands `run` and `report`. Their imports are lazy, which keeps `--help` quick."""
 
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,27 +11,31 @@ from apriori_kit.engines.registry import ENGINES
 from apriori_kit.errors import RunError
 from apriori_kit.options.budgets import Budgets
 from apriori_lab.options import cluster_option
-
-if TYPE_CHECKING:
-    from apriori_lab.cluster.planning.state import State
-    from apriori_lab.experiments.execution.store import Version
-
-Command = TypeVar("Command", bound=Callable[..., None])
+lazy from apriori_lab.cluster.planning.state import State
+lazy from apriori_lab.experiments.analysis.agreement import check_agreement
+lazy from apriori_lab.experiments.execution.plan import Overrides
+lazy from apriori_lab.experiments.execution.store import Store, Version
+lazy from apriori_lab.experiments.execution.workflow import Request, run_suite, stop_detached
+lazy from apriori_lab.experiments.report.page import write_report
+lazy from apriori_lab.experiments.report.summary import summarise
+lazy from apriori_lab.experiments.suite.loader import load_suite
 
 _INTERRUPTED = 130
 _POSITIVE = click.FloatRange(0, min_open=True)
 
 
-def _variable(name: str, text: str, **options: Any) -> Callable[[Command], Command]:
-    """An option that is also a variable of `make run-experiments`."""
+def _variable[F: Callable[..., None]](name: str, text: str, **options: Any) -> Callable[[F], F]:
+    """Declares an option that is also a variable of `make run-experiments`."""
     variable = name.removeprefix("--").replace("-", "_").upper()
     return click.option(name, envvar=variable, show_envvar=True, help=text, **options)
 
 
-_suite_option = _variable("--suite", "A bundled suite's name, or a YAML file.", default="quick")
+_suite_option = _variable(
+    "--suite", "Use the bundled suite of this name, or this YAML file.", default="quick"
+)
 _results_option = _variable(
     "--results",
-    "The folder of the store.",
+    "Keep the results in this folder.",
     type=click.Path(path_type=Path, file_okay=False),
     default="results",
 )
@@ -42,22 +45,29 @@ _results_option = _variable(
 @cluster_option
 @_suite_option
 @_results_option
-@_variable("--figures", "Only these, such as A11,A12.", default="")
-@_variable("--scale", "Shrink the data.", type=click.FloatRange(0, 1, min_open=True), default=1.0)
+@_variable("--figures", "Run only these figures, such as A11,A12.", default="")
+@_variable(
+    "--scale",
+    "Use only this fraction of each data set, such as 0.1.",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=1.0,
+)
 @_variable(
     "--data",
-    "A folder with the public data sets, in place of fetching them.",
+    "Take the public data sets from this folder, and download nothing.",
     type=click.Path(path_type=Path, exists=True, file_okay=False),
 )
-@_variable("--engine", "In place of the suite's.", type=click.Choice(ENGINES))
-@_variable("--repeats", "In place of the suite's.", type=click.IntRange(1))
-@_variable("--time-out", "Seconds for a run, in place of the suite's.", type=_POSITIVE)
-@_variable("--label", "A name for this version of the results.")
-@_variable("--cpus", "A CPU quota for each worker's container.", type=click.FloatRange(0.01))
-@click.option("--memory", metavar="SIZE", help="Each run's --memory, in place of the suite's.")
+@_variable("--engine", "Run every trial on this engine.", type=click.Choice(ENGINES))
+@_variable("--repeats", "Run this many trials of each set-up.", type=click.IntRange(1))
+@_variable("--time-out", "Stop a trial after this many seconds.", type=_POSITIVE)
+@_variable("--label", "Store the results under this name.")
+@_variable(
+    "--cpus", "Limit each worker's container to this many CPUs.", type=click.FloatRange(0.01)
+)
+@click.option("--memory", metavar="SIZE", help="Give every trial this memory budget, such as 1g.")
 @click.option("--plan", is_flag=True, help="Show what would run, and stop.")
-@click.option("--detach", is_flag=True, help="Leave the runs to the cluster's master.")
-@click.option("--stop", is_flag=True, help="End the runs that were left to the master.")
+@click.option("--detach", is_flag=True, help="Let the cluster's master run the trials on its own.")
+@click.option("--stop", is_flag=True, help="End the trials that --detach started.")
 def run(
     state: State,
     suite: str,
@@ -71,53 +81,44 @@ def run(
     stop: bool,
     **rest: Any,
 ) -> None:
-    """Run a suite of experiments: on the cluster if it is up, and otherwise here."""
-    from apriori_lab.experiments.execution import workflow
-    from apriori_lab.experiments.execution.plan import Overrides
-    from apriori_lab.experiments.suite.loader import load_suite
-
+    """Run a suite of experiments on the cluster, or on this machine if none is up."""
     if stop:
-        workflow.stop_detached(state, results)
+        stop_detached(state, results)
         return
-    Budgets(memory=memory)
-    chosen = load_suite(suite).narrowed(figures.replace(",", " ").split(), repeats, time_out)
-    request = workflow.Request(state, results, Overrides(scale, engine, memory), **rest)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    Budgets(memory=memory)  # This refuses a bad size before anything runs.
+    chosen = load_suite(suite).select(figures.replace(",", " ").split(), repeats, time_out)
+    request = Request(state, results, Overrides(scale, engine, memory), **rest)
     try:
-        version = workflow.run_suite(chosen, request)
+        version = run_suite(chosen, request)
     except KeyboardInterrupt:
         click.echo(
-            "Stopped. The runs that ended are stored, and the same command goes on.", err=True
+            "Stopped. The trials that ended are stored, and the same command resumes.", err=True
         )
         sys.exit(_INTERRUPTED)
     if version:
-        _report(version, [], shown=[figure.name for figure, _ in chosen.figures])
+        click.echo(summarise(version, [figure.name for figure, _ in chosen.figures]))
+        _report(version, [])
 
 
 @click.command(epilog="Example: apriori-lab report --label after --compare before")
 @_suite_option
 @_results_option
-@_variable("--label", "The version to report. Default: the one that was run last.")
-@click.option("--compare", metavar="LABEL", multiple=True, help="Set another version beside it.")
+@_variable("--label", "Report the results with this label. The default is the latest.")
+@click.option(
+    "--compare", metavar="LABEL", multiple=True, help="Compare with the results of this label."
+)
 def report(suite: str, results: Path, label: str | None, compare: tuple[str, ...]) -> None:
-    """Write a suite's report, figures and CSV again from the stored runs."""
-    from apriori_lab.experiments.execution.store import Store
-
+    """Write a suite's report, figures and CSV file again from the stored trials."""
     store, name = Store(results), Path(suite).stem
-    _report(store.open(name, label), [store.open(name, other) for other in compare], shown=[])
+    _report(store.open(name, label), [store.open(name, other) for other in compare])
 
 
-def _report(version: Version, others: list[Version], *, shown: list[str]) -> None:
-    from apriori_lab.experiments.analysis.agreement import disagreements
-    from apriori_lab.experiments.report.page import write_report
-    from apriori_lab.experiments.report.summary import summarise
-
-    if shown:
-        click.echo(summarise(version, shown))
-    page = write_report(version, others)
-    if faults := disagreements([version, *others]):
-        raise RunError("\n".join([*faults, f"The report marks them: {page}"]))
-    click.echo(f"All answers agree. The report is {page}")
+def _report(version: Version, others: list[Version]) -> None:
+    agreement = check_agreement([version, *others])
+    page = write_report(version, others, agreement)
+    if agreement.differences:
+        raise RunError("\n".join([*agreement.differences, f"The report marks them: {page}"]))
+    click.echo(f"{agreement.summary} The report is {page}")
 
 
 COMMANDS = [run, report]

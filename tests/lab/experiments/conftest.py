@@ -1,11 +1,11 @@
 import pytest
 
-from support.experimenting import Bench
+from support.experimenting import Workspace
 
 
 @pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
+def workspace(tmp_path):
+    return Workspace(tmp_path)
 
 
 @pytest.fixture

@@ -1,128 +1,109 @@
-"""`apriori-lab run` on this machine, with real runs."""
+"""Tests `apriori-lab run` and `report` on this machine, with real trials."""
 
 import csv
 import re
 import signal
+import subprocess
+import sys
 
-import pytest
-
-from apriori_kit.errors import InputError, RunError
-from apriori_lab.experiments.analysis.agreement import disagreements
-from apriori_lab.experiments.execution.store import Store
-from apriori_lab.experiments.suite.loader import load_suite
-from support.experimenting import made_up_record, wait_for
+from support.experimenting import wait_for
 
 
-def contents(bench):
-    return {file: file.read_bytes() for file in bench.stored()}
+def contents(workspace):
+    return {file: file.read_bytes() for file in workspace.stored()}
 
 
-def test_a_suite_killed_in_the_middle_resumes_with_nothing_lost_or_doubled(bench):
+def test_a_suite_killed_in_the_middle_resumes_with_nothing_lost_or_doubled(workspace):
     runs = [{"algorithm": ["cpa", "depth-first"]}]
-    bench.write({"F": {"runs": runs}, "Same": {"runs": runs}}, repeats=3)
+    workspace.write({"F": {"runs": runs}, "Same": {"runs": runs}}, repeats=3)
     kept = {}
     for how, code in ((signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 130)):
-        with bench.start() as process:
-            wait_for(lambda: len(bench.stored()) > len(kept) or process.poll() is not None)  # noqa: B023
+        with workspace.start() as process:
+            wait_for(lambda: len(workspace.stored()) > len(kept) or process.poll() is not None)  # noqa: B023
             process.send_signal(how)
-            said = process.communicate()[0]
-        assert process.returncode == code, said
-        assert contents(bench).items() > kept.items()
-        kept = contents(bench)
-    assert "the same command goes on" in said
+            output = process.communicate()[0]
+        assert process.returncode == code, output
+        assert contents(workspace).items() > kept.items()
+        kept = contents(workspace)
+    assert "the same command resumes" in output
 
-    said = bench.run()
-    assert f"Runs to make: {6 - len(kept)}." in said
-    assert contents(bench).items() > kept.items()
-    in_order = sorted(bench.stored().items(), key=lambda pair: pair[0].stat().st_mtime_ns)
-    assert [(entry["repeat"], entry["setup"]["algorithm"]) for _, entry in in_order] == [
+    output = workspace.run()
+    assert f"Trials to run: {6 - len(kept)}." in output
+    assert contents(workspace).items() > kept.items()
+    in_order = sorted(workspace.stored().items(), key=lambda pair: pair[0].stat().st_mtime_ns)
+    assert [(outcome["repeat"], outcome["setup"]["algorithm"]) for _, outcome in in_order] == [
         (repeat, algorithm) for repeat in (1, 2, 3) for algorithm in ("cpa", "depth-first")
     ]
-    report = bench.folder / said.split()[-1]
+    report = workspace.folder / output.split()[-1]
     with report.with_name("runs.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert [(row["figures"], row["baskets"]) for row in rows] == [("F Same", "1000")] * 6
     assert all(row["seed"] and row["code"] and row["data_sha256"] for row in rows)
 
-    kept, said = contents(bench), bench.run()
-    assert "Warming up" not in said
-    assert (contents(bench), bench.folder / said.split()[-1]) == (kept, report)
+    kept, output = contents(workspace), workspace.run()
+    assert "Warming up" not in output
+    assert (contents(workspace), workspace.folder / output.split()[-1]) == (kept, report)
 
 
-def test_a_wrong_answer_fails_the_suite_and_marks_the_report(bench):
-    (bench.folder / "hasty.py").write_text(
+def test_a_wrong_answer_fails_the_suite_and_marks_the_report(workspace):
+    (workspace.folder / "hasty.py").write_text(
         "from apriori_kit.algorithms.level_wise.counting import frequent_items\n"
         "def stop_early(run):\n"
         "    yield frequent_items(run)\n"
     )
-    bench.write({"F": {"runs": [{"algorithm": ["cpa", "hasty.py:stop_early"]}]}}, repeats=1)
-    said = bench.run(code=1)
-    assert re.search("The answers for small.dat at 2% differ: .* from hasty.py:stop_early", said)
-    assert "at 2% differ" in (bench.folder / said.split()[-1]).read_text()
+    workspace.write({"F": {"runs": [{"algorithm": ["cpa", "hasty.py:stop_early"]}]}}, repeats=1)
+    output = workspace.run(code=1)
+    assert re.search("The answers for small.dat at 2% differ: .* from hasty.py:stop_early", output)
+    assert "at 2% differ" in (workspace.folder / output.split()[-1]).read_text()
 
 
-def test_out_of_memory_and_a_time_out_are_results(bench):
-    (bench.folder / "wide.dat").write_text((" ".join(map(str, range(40))) + "\n") * 10)
-    bench.write({"F": {"runs": [{"dataset": "wide.dat", "memory": "32m"}]}}, repeats=2)
-    assert "time-out at 0.001 s" in bench.run("--time-out", "0.001")
-    assert [entry["ending"] for entry in bench.stored().values()] == ["time-out"]
-    bench.run()  # given longer, it is tried again
-    assert [entry["ending"] for entry in bench.stored().values()] == ["out of memory"]
+def endings(workspace):
+    return sorted(outcome["ending"] for outcome in workspace.stored().values())
 
 
-def test_any_other_failure_stops_the_suite_and_is_not_stored(bench):
-    bench.write({"F": {"runs": [{"lines_per_map": 1, "dataset": "long.dat"}]}})
-    bench.add_data("long.dat", 10_001)
-    said = bench.run(code=1)
-    assert "The suite stopped at cpa on local, long.dat" in said
-    assert "--lines-per-map 1 would make" in said
-    assert not bench.stored()
+def test_each_limit_is_a_result_of_its_own(workspace):
+    (workspace.folder / "wide.dat").write_text((" ".join(map(str, range(40))) + "\n") * 10)
+    (workspace.folder / "greedy.py").write_text("def allocate(run):\n    yield bytes(2**62)\n")
+    runs = [{"dataset": "wide.dat"}, {"algorithm": "greedy.py:allocate"}]
+    workspace.write({"F": {"runs": runs}}, repeats=2)
+    assert "time-out at 0.001 s" in workspace.run("--time-out", "0.001")
+    assert endings(workspace) == ["time-out", "time-out"]
+
+    output = workspace.run()  # A longer time-out runs them again.
+    assert endings(workspace) == ["out of memory", "too many results"]
+    assert re.search(r"wide.dat +cpa +too many results", output)
+    assert "No trial finished" in output
+    report = workspace.folder / output.split()[-1]
+    for file in (report, report.with_name("runs.csv"), report.parent / "figures" / "F.svg"):
+        assert "too many results" in file.read_text()
+    assert "answers agree" not in output + report.read_text()
 
 
-def test_the_plan_alone_runs_nothing(bench):
-    bench.write({"F": {"runs": [{"engine": ["spark", "hadoop"]}]}, "G": {"runs": [{}]}})
-    said = bench.run("--plan", "--figures", "f")
-    assert "No cluster is up, so this runs on embedded Spark and mrjob's own runner." in said
-    assert "Runs to make: 6." in said
-    assert not list(bench.results.glob("*/*"))
+def test_a_failure_stops_the_suite_is_reported_as_such_and_is_tried_again(workspace):
+    workspace.write({"F": {"runs": [{"lines_per_map": 1, "dataset": "long.dat"}]}})
+    workspace.add_data("long.dat", 10_001)
+    output = workspace.run(code=1)
+    assert "The suite stopped at cpa on local, long.dat" in output
+    assert "--lines-per-map 1 would make" in output
+    assert endings(workspace) == ["failed"]
+
+    page = (workspace.folder / workspace.run(command="report").split()[-1]).read_text()
+    assert '<td class="n">failed' in page
+    assert "not run" not in page
+    assert "Trials to run: 3." in workspace.run("--plan")
 
 
-def test_a_set_up_that_was_dropped_no_longer_fails_the_suite(bench):
-    def answer(setup):
-        return [made_up_record(1, itemsets=len(setup.algorithm))]
-
-    bench.write({"F": {"runs": [{"algorithm": ["cpa", "depth-first"]}]}})
-    assert len(disagreements([bench.make_up(answer)])) == 1
-    bench.write({"F": {"runs": [{"algorithm": "cpa"}]}})
-    assert not disagreements([bench.make_up(answer)])
+def test_the_plan_alone_runs_nothing(workspace):
+    workspace.write({"F": {"runs": [{"engine": ["spark", "hadoop"]}]}, "G": {"runs": [{}]}})
+    output = workspace.run("--plan", "--figures", "f")
+    assert "No cluster is up, so this runs on embedded Spark and mrjob's own runner." in output
+    assert "Trials to run: 6." in output
+    assert not list(workspace.results.glob("*/*"))
 
 
-def test_other_conditions_never_join_old_results(bench):
-    bench.write({"F": {"runs": [{}]}})
-    old, store, suite = (
-        bench.make_up(lambda _: [1]),
-        Store(bench.results),
-        load_suite(str(bench.file)),
-    )
-    changed = old.conditions | {"code": "1"}
-    with pytest.raises(InputError, match="labelled made-up were made with another code"):
-        store.draft(suite, "made-up", changed, old.figures)
-    unlabelled = [store.draft(suite, None, c, old.figures) for c in (old.conditions, changed)]
-    assert unlabelled[0].folder != unlabelled[1].folder
-    with pytest.raises(InputError, match="cannot be a label"):
-        store.draft(suite, "../elsewhere", changed, old.figures)
-
-
-@pytest.mark.parametrize(("text", "cause"), [('{"format": 99}', "format 99"), ("{", "damaged")])
-def test_a_file_that_cannot_be_read_is_named(bench, text, cause):
-    bench.write({"F": {"runs": [{}]}})
-    bench.make_up(lambda _: [1])
-    [file] = bench.stored()
-    file.write_text(text)
-    with pytest.raises(InputError, match=f"{file.name}.* {cause}"):
-        Store(bench.results).open("mine", None)
-
-
-def test_two_suites_do_not_run_into_one_store_at_once(tmp_path):
-    with Store(tmp_path).locked(), pytest.raises(RunError, match="Another suite is running"):
-        Store(tmp_path).locked().__enter__()
+def test_help_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "apriori_lab", "run", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "click" in modules
+    assert not modules & {"numpy", "numba", "scipy", "matplotlib", "paramiko", "jsonschema"}

@@ -1,4 +1,4 @@
-"""A figure's marks: each set-up with its runs, and the quantities that are measured on it."""
+"""Joins each set-up of a figure with its trials, and measures quantities on them."""
 
 import math
 from collections import Counter, defaultdict
@@ -8,18 +8,18 @@ from functools import cached_property
 from typing import Any
 
 from apriori_lab.experiments.analysis import stats
-from apriori_lab.experiments.execution.plan import Planned, Trial
+from apriori_lab.experiments.execution.plan import PlannedFigure, PlannedSetup
 from apriori_lab.experiments.execution.store import Version
-from apriori_lab.experiments.execution.targets import STAND_INS, Outcome
-from apriori_lab.experiments.execution.trial_queue import FINISHED
-from apriori_lab.experiments.suite.model import GAINS, percent
+from apriori_lab.experiments.execution.targets import EMBEDDED_ENGINES, Outcome
+from apriori_lab.experiments.execution.trial_queue import FINISHED, LIMITS
+from apriori_lab.experiments.suite.model import SCALING_METRICS, percent
 
 NOT_RUN, SKIPPED = "not run", "skipped"
-# These depend on the data alone, so one run gives them exactly, on any machine and engine.
-COUNTED = ("itemsets", "longest", "jobs", "candidates")
+# These measures depend on the data alone, so one trial gives them exactly on any engine.
+EXACT_MEASURES = ("itemsets", "longest", "jobs", "candidates")
 _SETTINGS = ("algorithm", "counter", "engine", "dataset", "support", "seed")
 _SIZES = ("workers", "blocks", "reduces", "memory")
-_TICK = 1e-6  # no time is taken as less, so that each has a logarithm
+_LEAST_VALUE = 1e-6  # Smaller values are raised to this, so that each has a logarithm.
 
 
 def _kernel_seconds(jobs: Iterable[dict[str, Any]]) -> float:
@@ -42,14 +42,16 @@ MEASURES: dict[str, Callable[[dict[str, Any]], float]] = {
 
 @dataclass(frozen=True)
 class Sample:
-    source: tuple[str, ...]  # two samples from the same runs cancel in a ratio
+    """The values of one measure over the trials of one point."""
+
+    source: tuple[str, ...]  # Two samples with the same source cancel in a ratio.
     values: tuple[float, ...]
     exact: bool
 
 
 @dataclass(frozen=True)
 class Quantity:
-    """A product of powers of independent measurements. It is tested through its logarithm."""
+    """A product of powers of independent samples, such as a ratio of two times."""
 
     powers: dict[Sample, int]
 
@@ -59,13 +61,15 @@ class Quantity:
         return Quantity({sample: power for sample, power in powers.items() if power})
 
     def logarithm(self) -> stats.Estimate:
-        logs = [(n, [math.log(max(v, _TICK)) for v in s.values]) for s, n in self.powers.items()]
+        logs = [
+            (n, [math.log(max(v, _LEAST_VALUE)) for v in s.values]) for s, n in self.powers.items()
+        ]
         estimate = stats.combine(logs)
         is_exact = all(sample.exact and len(set(sample.values)) == 1 for sample in self.powers)
         return stats.Estimate(estimate.value, 0.0) if is_exact else estimate
 
-    def spread(self) -> tuple[float, tuple[float, float] | None]:
-        """Its value, and its confidence interval if there is one."""
+    def value_and_interval(self) -> tuple[float, tuple[float, float] | None]:
+        """Returns the quantity's value, and its confidence interval if it has one."""
         estimate = self.logarithm()
         ends = estimate.interval()
         return math.exp(estimate.value), ends and (_exp(ends[0]), _exp(ends[1]))
@@ -76,31 +80,35 @@ def _exp(power: float) -> float:
 
 
 @dataclass
-class Mark:
-    trial: Trial
-    label: str  # of its version
-    entries: list[Outcome]
+class FigurePoint:
+    """One set-up in a figure, with the outcomes of its trials."""
+
+    setup: PlannedSetup
+    label: str  # This is the label of the point's version.
+    outcomes: list[Outcome]
     on_cluster: bool
-    job: int | None = None  # in a figure by jobs, counted from 1
-    base: Mark | None = None  # the first of its series
+    job: int | None = None  # In a figure by jobs, this is the job's number, from 1.
+    base: FigurePoint | None = None  # In a scaling figure, this is the series' first point.
     series: str = ""
-    without_engine: str = ""  # its series' name
-    point: str = ""
+    series_without_engine: str = ""
+    position: str = ""  # This names the point's place on the x axis.
 
     @cached_property
     def ending(self) -> str:
-        if self.trial.skipped or not self.entries:
-            return SKIPPED if self.trial.skipped else NOT_RUN
-        return next((e["ending"] for e in self.entries if e["ending"] != FINISHED), FINISHED)
+        if self.setup.skipped or not self.outcomes:
+            return SKIPPED if self.setup.skipped else NOT_RUN
+        return next((e["ending"] for e in self.outcomes if e["ending"] != FINISHED), FINISHED)
 
     @property
-    def broke_down(self) -> bool:
-        return self.ending not in (FINISHED, NOT_RUN, SKIPPED)
+    def hit_limit(self) -> bool:
+        return self.ending in LIMITS
 
     @cached_property
     def records(self) -> list[dict[str, Any]]:
-        """In a figure by jobs, each is cut down to this mark's job."""
-        records = [entry["record"] for entry in self.entries] if self.ending == FINISHED else []
+        """The run records, if all trials finished. In a figure by jobs, they keep one job."""
+        records = (
+            [outcome["record"] for outcome in self.outcomes] if self.ending == FINISHED else []
+        )
         if self.job is None:
             return records
         jobs = [(r, r["jobs"][self.job - 1]) for r in records if len(r["jobs"]) >= self.job]
@@ -111,23 +119,24 @@ class Mark:
 
     @property
     def identity(self) -> tuple[str, ...]:
-        return self.label, self.trial.key or repr(self.trial.run), str(self.job)
+        return self.label, self.setup.key or repr(self.setup.actual), str(self.job)
 
     @cached_property
-    def traits(self) -> dict[str, Any]:
-        """As the suite asked for it, which is how claims name it."""
-        trial = self.trial
-        blocks = trial.run.blocks(trial.baskets) if trial.baskets else trial.asked.maps
-        return trial.asked.traits() | {"blocks": blocks, "job": self.job, "advised": trial.advised}
+    def attributes(self) -> dict[str, Any]:
+        """The attributes that claims select by. They are those that the suite asked for."""
+        setup = self.setup
+        blocks = setup.actual.blocks(setup.baskets) if setup.baskets else setup.asked.maps
+        derived = {"blocks": blocks, "job": self.job, "advised": setup.advised}
+        return setup.asked.attributes() | derived
 
     def shown(self, key: str) -> str:
-        """A trait in words, as it was in fact."""
-        value = (self.traits | self.trial.run.traits())[key]
+        """An attribute as text for the reader, with the value that the trials actually had."""
+        value = (self.attributes | self.setup.actual.attributes())[key]
         if key == "support":
-            asked = self.trial.asked.support
+            asked = self.setup.asked.support
             return percent(value) + (f" (for {percent(asked)})" if value != asked else "")
         if key == "engine" and not self.on_cluster:
-            value = STAND_INS.get(value, value)
+            value = EMBEDDED_ENGINES.get(value, value)
         if key in ("algorithm", "counter", "dataset", "engine") or value is None:
             return value or ""
         return f"{key} {value}"
@@ -136,14 +145,14 @@ class Mark:
         return [MEASURES[measure](record) for record in self.records]
 
     def overheads(self) -> list[float]:
-        """The time less the kernels', were their work spread evenly over the tasks at once."""
+        """Each trial's time outside the kernels, assuming that parallel tasks share them evenly."""
         return [
-            max(0.0, r["seconds"] - _kernel_seconds(r["jobs"]) / min(self.trial.slots, r["blocks"]))
+            max(0.0, r["seconds"] - _kernel_seconds(r["jobs"]) / min(self.setup.slots, r["blocks"]))
             for r in self.records
         ]
 
     def quantity(self, measure: str) -> Quantity | None:
-        if measure in GAINS:
+        if measure in SCALING_METRICS:
             own = self.quantity("seconds")
             base = self.base.quantity("seconds") if self.base else None
             if own is None or base is None:
@@ -151,60 +160,68 @@ class Mark:
             return own / base if measure == "size_up" else base / own
         if not self.records:
             return None
-        sample = Sample((*self.identity, measure), tuple(self.values(measure)), measure in COUNTED)
+        sample = Sample(
+            (*self.identity, measure), tuple(self.values(measure)), measure in EXACT_MEASURES
+        )
         return Quantity({sample: 1})
 
 
-def marks_of(planned: Planned, version: Version) -> list[Mark]:
+def points_of(planned: PlannedFigure, version: Version) -> list[FigurePoint]:
     figure = planned.figure
-    marks = []
-    for trial in planned.trials:
-        entries = [entry for _, entry in sorted(version.runs.get(trial.key, {}).items())]
-        mark = Mark(trial, version.label, entries, version.conditions["site"]["kind"] != "here")
-        jobs = range(1, 1 + int(max(mark.values("jobs"), default=0)))
-        marks += [replace(mark, job=job) for job in jobs if figure.show == "jobs"] or [mark]
-    _name(marks, figure.x)
-    if figure.show in GAINS:
-        for series in grouped(marks, lambda m: (m.series, m.traits["engine"])).values():
-            for mark in series:
-                mark.base = min(series, key=lambda m: size_of(m, figure.x[0]) or math.inf)
-    return marks
+    points = []
+    for setup in planned.setups:
+        outcomes = [
+            outcome for _, outcome in sorted(version.outcomes_by_key.get(setup.key, {}).items())
+        ]
+        point = FigurePoint(
+            setup, version.label, outcomes, version.conditions["site"]["kind"] != "here"
+        )
+        jobs = range(1, 1 + int(max(point.values("jobs"), default=0)))
+        points += [replace(point, job=job) for job in jobs if figure.show == "jobs"] or [point]
+    _assign_names(points, figure.x)
+    if figure.show in SCALING_METRICS:
+        for series in grouped(points, lambda p: (p.series, p.attributes["engine"])).values():
+            for point in series:
+                point.base = min(series, key=lambda p: size_of(p, figure.x[0]) or math.inf)
+    return points
 
 
-def size_of(mark: Mark, axis: str) -> float:
-    """Where a mark stands in a series that grows."""
-    return float((mark.trial.baskets if axis == "dataset" else mark.traits[axis]) or 0)
+def size_of(point: FigurePoint, axis: str) -> float:
+    """A point's x value in a scaling figure: its baskets, workers or blocks."""
+    return float((point.setup.baskets if axis == "dataset" else point.attributes[axis]) or 0)
 
 
-def grouped(marks: Iterable[Mark], key: Callable[[Mark], Any]) -> dict[Any, list[Mark]]:
+def grouped(
+    points: Iterable[FigurePoint], key: Callable[[FigurePoint], Any]
+) -> dict[Any, list[FigurePoint]]:
     groups = defaultdict(list)
-    for mark in marks:
-        groups[key(mark)].append(mark)
+    for point in points:
+        groups[key(point)].append(point)
     return dict(groups)
 
 
-def distinct(marks: Iterable[Mark]) -> list[Mark]:
-    """With ENGINE=, set-ups that differ only in their engine are the same runs."""
-    same = grouped(marks, lambda mark: (mark.identity, mark.point, mark.series)).values()
-    return [max(group, key=lambda mark: mark.trial.advised) for group in same]
+def distinct(points: Iterable[FigurePoint]) -> list[FigurePoint]:
+    """Drops repeated points. Under ENGINE=, set-ups that differed by engine share their trials."""
+    same = grouped(points, lambda point: (point.identity, point.position, point.series)).values()
+    return [max(group, key=lambda point: point.setup.advised) for group in same]
 
 
-def _name(marks: list[Mark], axes: Sequence[str]) -> None:
-    """A point is named by the axes that vary, and a series by what varies within a point."""
+def _assign_names(points: list[FigurePoint], axes: Sequence[str]) -> None:
+    """Names each position by the axes that vary, and each series by what varies at a position."""
 
-    def varies(key: str, among: Iterable[Mark]) -> bool:
-        return len({mark.shown(key) for mark in among} - {""}) > 1
+    def varies(key: str, among: Iterable[FigurePoint]) -> bool:
+        return len({point.shown(key) for point in among} - {""}) > 1
 
-    points = grouped(marks, lambda mark: tuple(mark.shown(key) for key in axes)).values()
-    along = [key for key in axes if varies(key, marks)] or axes
+    positions = grouped(points, lambda point: tuple(point.shown(key) for key in axes)).values()
+    along = [key for key in axes if varies(key, points)] or axes
     within = [
         key
         for key in (*_SETTINGS, *_SIZES)
-        if key not in axes and (key == "algorithm" or any(varies(key, p) for p in points))
+        if key not in axes and (key == "algorithm" or any(varies(key, p) for p in positions))
     ]
-    for mark in marks:
-        mark.point = ", ".join(filter(None, map(mark.shown, along)))
-        mark.series = ", ".join(filter(None, map(mark.shown, within)))
-        mark.without_engine = ", ".join(
-            filter(None, (mark.shown(k) for k in within if k != "engine"))
+    for point in points:
+        point.position = ", ".join(filter(None, map(point.shown, along)))
+        point.series = ", ".join(filter(None, map(point.shown, within)))
+        point.series_without_engine = ", ".join(
+            filter(None, (point.shown(k) for k in within if k != "engine"))
         )

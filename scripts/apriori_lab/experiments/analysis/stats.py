@@ -13,17 +13,17 @@ ALPHA = 0.05
 @dataclass(frozen=True)
 class Estimate:
     value: float
-    error: float | None  # the standard error, which a single run does not give
+    error: float | None  # This is the standard error, which a single trial does not give.
     freedom: float = math.inf
 
     def interval(self) -> tuple[float, float] | None:
         if self.error is None:
             return None
-        reach = float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
-        return self.value - reach, self.value + reach
+        half_width = float(special.stdtrit(self.freedom, 1 - ALPHA / 2)) * self.error
+        return self.value - half_width, self.value + half_width
 
     def p_value(self, expected: float = 0) -> float:
-        """Two-sided."""
+        """The two-sided p-value of the hypothesis that the true value is `expected`."""
         if self.error is None:
             return 1.0
         if self.error == 0:
@@ -36,7 +36,7 @@ def mean(sample: Sequence[float]) -> Estimate:
 
 
 def combine(terms: Iterable[tuple[float, Sequence[float]]]) -> Estimate:
-    """A weighted sum of independent samples' means, with Welch and Satterthwaite's freedom."""
+    """Estimates a weighted sum of independent means, with Welch's degrees of freedom."""
     terms = list(terms)
     value = math.fsum(weight * statistics.fmean(sample) for weight, sample in terms)
     if any(len(sample) < 2 for _, sample in terms):
@@ -50,7 +50,7 @@ def combine(terms: Iterable[tuple[float, Sequence[float]]]) -> Estimate:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted, so that the chance of any false finding among them is at most the level."""
+    """Adjusts p-values so that the chance of any false finding among them is at most ALPHA."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, (len(p_values) - rank) * p_values[index])

@@ -1,4 +1,4 @@
-"""A suite's data: generated from a seed, public, or the user's own, and shrunk by the scale."""
+"""Provides a generated, public or local data set as a file, shortened to the suite's scale."""
 
 import gzip
 import io
@@ -31,7 +31,7 @@ class Data:
 
 
 def locate(name: str, folder: Path) -> str:
-    """Checks a set's name. A file of the user's becomes its full path."""
+    """Checks a data set's name and returns it. A user's file is returned as its full path."""
     if name in public.PUBLIC:
         return name
     if re.fullmatch(r"T\d\w*", name):
@@ -46,7 +46,7 @@ def locate(name: str, folder: Path) -> str:
 
 
 def obtain(name: str, *, seed: int, scale: float, folder: Path | None) -> Data:
-    """A smaller set is the start of the whole one."""
+    """Fetches or generates a data set. A scale below 1 keeps only its first baskets."""
     if name in public.PUBLIC or Path(name).is_absolute():
         file = public.obtain(name, folder) if name in public.PUBLIC else Path(name)
         with _open(file) as lines:
@@ -66,13 +66,13 @@ def scaled(number: int, scale: float) -> int:
 
 
 def advice(data: Data, support: float, memory: int, code: str) -> tuple[str, str]:
-    """Algorithm 12's algorithm and engine. It is kept, since each answer reads all the data."""
+    """The algorithm and engine that Algorithm 12 advises. This is cached, as it reads all data."""
     options = [f"--min-support={support}", f"--memory={memory}m", "--json"]
     file = _cached(f"advice-{fingerprint(data.sha256, code, *options)}", ".json")
     if not file.exists():
-        said = _ask_apriori_kit("advise", str(data.file), *options)
+        output = _ask_apriori_kit("advise", str(data.file), *options)
         with replacing(file) as stream:
-            stream.write(said.encode())
+            stream.write(output.encode())
     verdict = json.loads(file.read_bytes())["paper"]
     return verdict["algorithm"], verdict["engine"]
 

@@ -1,4 +1,4 @@
-"""From what a suite asks for to what will run here, at this scale."""
+"""Turns the set-ups that a suite asks for into those that will run on a target, at a scale."""
 
 import json
 import math
@@ -13,128 +13,137 @@ from apriori_lab.experiments.data import datasets
 from apriori_lab.experiments.data.datasets import Data
 from apriori_lab.experiments.data.public import UnavailableError
 from apriori_lab.experiments.execution.targets import RunTarget
-from apriori_lab.experiments.suite.model import GAINS, Figure, Setup, Suite
+from apriori_lab.experiments.suite.model import SCALING_METRICS, Figure, Setup, Suite
 from apriori_lab.places import fingerprint
 
-# Shrinking never takes a block's threshold below this: near 1, every subset is frequent there.
+# Scaling never takes a block's minimum count below this. Near 1, every subset would be frequent.
 THRESHOLD_FLOOR = 5
 
 
 @dataclass(frozen=True)
 class Overrides:
+    """The options of the command that change every set-up of a suite."""
+
     scale: float = 1.0
     engine: str | None = None
     memory: str | None = None
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One mark in a figure. Those with the same key share their runs."""
+class PlannedSetup:
+    """A set-up as the suite asked for it, and as it actually runs."""
 
     asked: Setup
-    run: Setup
-    key: str = ""
+    actual: Setup
+    key: str = ""  # Set-ups with the same key share their trials.
     data_sha256: str = ""
     baskets: int = 0
     slots: int = 1
-    doubt: str = ""  # why its time is not that of the set-up asked for
-    advised: bool = False
-    skipped: str = ""
+    caveat: str = ""  # If not empty, this says why its times do not represent `asked`.
+    advised: bool = False  # Algorithm 12 advises this algorithm and engine.
+    skipped: str = ""  # If not empty, this says why it cannot run.
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedFigure:
     figure: Figure
-    trials: list[Trial]
+    setups: list[PlannedSetup]
 
 
 class Planner:
-    def __init__(self, site: RunTarget, overrides: Overrides, data_folder: Path | None) -> None:
-        self._site, self._overrides, self._data_folder = site, overrides, data_folder
+    def __init__(self, target: RunTarget, overrides: Overrides, data_folder: Path | None) -> None:
+        self._target, self._overrides, self._data_folder = target, overrides, data_folder
         self._data = cache(self._obtain)
-        self.files: dict[str, Path] = {}  # by their digests
+        self.files_by_sha256: dict[str, Path] = {}
 
-    def plan(self, suite: Suite) -> list[Planned]:
-        return [Planned(figure, self._trials(figure, setups)) for figure, setups in suite.figures]
+    def plan(self, suite: Suite) -> list[PlannedFigure]:
+        return [self._plan_figure(figure, setups) for figure, setups in suite.figures]
 
-    def _trials(self, figure: Figure, setups: list[Setup]) -> list[Trial]:
+    def _plan_figure(self, figure: Figure, setups: list[Setup]) -> PlannedFigure:
         def group(setup: Setup) -> object:
-            """Set-ups whose times are compared must keep one support."""
-            return setup.support, None if figure.show in GAINS else setup.dataset
+            """Set-ups whose times are compared form a group, which must share one support."""
+            return setup.support, None if figure.show in SCALING_METRICS else setup.dataset
 
         supports: dict[object, float] = defaultdict(float)
         for setup in setups:
             if isinstance(data := self._data(setup.dataset, setup.seed), Data):
                 supports[group(setup)] = max(supports[group(setup)], floored_support(setup, data))
         vary = len({setup.workers for setup in setups} - {None}) > 1
-        return [self._trial(figure, setup, supports[group(setup)], vary) for setup in setups]
+        planned = [self._plan_setup(figure, each, supports[group(each)], vary) for each in setups]
+        return PlannedFigure(figure, planned)
 
-    def _trial(self, figure: Figure, asked: Setup, support: float, workers_vary: bool) -> Trial:
-        site, chosen = self._site, self._overrides
-        run = replace(
+    def _plan_setup(
+        self, figure: Figure, asked: Setup, support: float, workers_vary: bool
+    ) -> PlannedSetup:
+        target, overrides = self._target, self._overrides
+        actual = replace(
             asked,
             support=support or asked.support,
-            engine=chosen.engine or asked.engine,
-            memory=chosen.memory or asked.memory,
-            lines_per_map=asked.lines_per_map and _shrunk(asked.lines_per_map, chosen.scale),
+            engine=overrides.engine or asked.engine,
+            memory=overrides.memory or asked.memory,
+            lines_per_map=asked.lines_per_map
+            and _scale_lines(asked.lines_per_map, overrides.scale),
         )
         data = self._data(asked.dataset, asked.seed)
         if isinstance(data, str):
-            return Trial(asked, run, skipped=data)
-        doubt = site.caveat(run, workers_vary=workers_vary)
-        if site.workers and run.engine != "local" and (run.workers or 0) > site.workers:
-            doubt = f"It needs {run.workers} workers, and the cluster has {site.workers}."
+            return PlannedSetup(asked, actual, skipped=data)
+        caveat = target.caveat(actual, workers_vary=workers_vary)
+        if target.workers and actual.engine != "local" and (actual.workers or 0) > target.workers:
+            caveat = f"It needs {actual.workers} workers, and the cluster has {target.workers}."
             if workers_vary:
-                return Trial(asked, run, skipped=doubt)
-            run = replace(run, workers=site.workers)
-        if run.engine != asked.engine:
-            doubt = f"It ran on the {run.engine} engine, not on {asked.engine}."
-        slots = site.slots(run)
-        return Trial(
+                return PlannedSetup(asked, actual, skipped=caveat)
+            actual = replace(actual, workers=target.workers)
+        if actual.engine != asked.engine:
+            caveat = f"It ran on the {actual.engine} engine, not on {asked.engine}."
+        slots = target.slots(actual)
+        return PlannedSetup(
             asked,
-            run,
-            key=_key(run, data, slots),
+            actual,
+            key=_key(actual, data, slots),
             data_sha256=data.sha256,
             baskets=data.baskets,
             slots=slots,
-            doubt=doubt,
+            caveat=caveat,
             advised=figure.show == "advice"
-            and datasets.advice(data, run.support, site.memory, site.code)
+            and datasets.advice(data, actual.support, target.memory, target.code)
             == (asked.algorithm, asked.engine),
         )
 
     def _obtain(self, name: str, seed: int) -> Data | str:
-        """The data, or why it cannot be had."""
+        """Returns a data set, or the reason why it is unavailable."""
         scale, folder = self._overrides.scale, self._data_folder
         try:
             data = datasets.obtain(name, seed=seed, scale=scale, folder=folder)
         except UnavailableError as error:
             return str(error)
-        self.files[data.sha256] = data.file
+        self.files_by_sha256[data.sha256] = data.file
         return data
 
 
 def floored_support(setup: Setup, data: Data) -> float:
-    """Raised, if the scale takes a block's threshold below both the floor and its unscaled self."""
+    """The set-up's support, raised if scaling has made a block's minimum count too low.
+
+    That count stays at `THRESHOLD_FLOOR`, or at its unscaled value if that is lower.
+    """
     blocks = setup.blocks(data.baskets_unscaled) or 1
     least = min(THRESHOLD_FLOOR * blocks, setup.support * data.baskets_unscaled) / data.baskets
     is_low = data.baskets < data.baskets_unscaled and least > setup.support
     return min(1.0, float(f"{least:.3g}")) if is_low else setup.support
 
 
-def _shrunk(lines: int, scale: float) -> int:
-    """Rounded up, so that the number of blocks does not grow."""
+def _scale_lines(lines: int, scale: float) -> int:
+    """Scales the lines of a block, rounding up so that the number of blocks does not grow."""
     return math.ceil(round(lines * scale, 6))
 
 
-def _key(run: Setup, data: Data, slots: int) -> str:
-    """Made of contents, not of paths. Workers count only through what they change."""
-    own = run.own_algorithm()
-    identity = asdict(run) | {
+def _key(setup: Setup, data: Data, slots: int) -> str:
+    """A fingerprint of what a trial depends on. Files count by their content, not their path."""
+    user = setup.user_algorithm()
+    identity = asdict(setup) | {
         "dataset": data.sha256,
         "seed": None,
-        "algorithm": (file_hash(own[0]), own[1]) if own else run.algorithm,
-        "workers": None if run.engine == "local" else run.workers,
+        "algorithm": (file_hash(user[0]), user[1]) if user else setup.algorithm,
+        "workers": None if setup.engine == "local" else setup.workers,
         "slots": slots,
     }
     return fingerprint(json.dumps(identity, sort_keys=True))

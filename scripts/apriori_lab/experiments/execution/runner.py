@@ -1,6 +1,7 @@
-"""Runs what a version still lacks: a warm-up, then a round of every trial for each repeat."""
+"""Runs the trials that a version lacks: a warm-up, then rounds of one trial for each set-up."""
 
 import statistics
+from collections import defaultdict
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,162 +11,170 @@ from tabulate import tabulate
 
 from apriori_kit.errors import RunError
 from apriori_lab.experiments.execution.cluster_target import ClusterTarget
-from apriori_lab.experiments.execution.plan import Planned, Trial
+from apriori_lab.experiments.execution.plan import PlannedFigure, PlannedSetup
 from apriori_lab.experiments.execution.store import Store, Version
 from apriori_lab.experiments.execution.targets import Outcome, QueuedTrial, RunTarget
-from apriori_lab.experiments.execution.trial_queue import FAILED
+from apriori_lab.experiments.execution.trial_queue import FAILED, FINISHED
 from apriori_lab.experiments.suite.model import Setup, percent
 
-WARM_UP = 0  # in place of a repeat's number
+_WARM_UP = 0  # A warm-up has this trial number, and is not stored.
 _WARM_UP_SECONDS = 600
 
 
-class Turn(NamedTuple):
-    trial: Trial
-    repeat: int
+class Trial(NamedTuple):
+    """One repeat of a set-up. Its trials are numbered from 1."""
+
+    setup: PlannedSetup
+    number: int
 
 
 def say(text: str) -> None:
     click.echo(text, err=True)
 
 
-def keep_outcome(store: Store, entry: Outcome) -> None:
-    """A failure that is not a result is reported, and left to be tried again."""
-    if entry["ending"] == FAILED:
-        cause = "\n".join(entry["log"].splitlines()[-12:]) or "It gave no reason."
-        raise RunError(f"The suite stopped at {entry['about']}:\n{cause}")
-    if entry["repeat"] != WARM_UP:
-        store.add(entry)
+def keep_outcome(store: Store, outcome: Outcome) -> None:
+    """Stores a trial's outcome, and then raises RunError with its cause if the trial failed."""
+    if outcome["repeat"] != _WARM_UP:
+        store.add(outcome)
+    if outcome["ending"] == FAILED:
+        error = outcome.get("error")
+        cause = error["message"] if error else "\n".join(outcome["log"].splitlines()[-12:])
+        raise RunError(f"The suite stopped at {outcome['about']}:\n{cause or 'It gave no reason.'}")
 
 
 class Runner:
     def __init__(
         self,
-        site: RunTarget,
+        target: RunTarget,
         store: Store,
         version: Version,
         *,
-        figures: list[Planned],
-        files: dict[str, Path],
+        figures: list[PlannedFigure],
+        files_by_sha256: dict[str, Path],
         time_out: float,
     ) -> None:
-        self._site, self._store, self._version = site, store, version
-        self._figures, self._files, self._time_out = figures, files, time_out
+        self._target, self._store, self._version = target, store, version
+        self._figures, self._files, self._time_out = figures, files_by_sha256, time_out
 
-    def pending(self, figures: list[Planned] | None = None) -> list[Turn]:
-        turns = {
-            (trial.key, repeat): Turn(trial, repeat)
+    def pending(self, figures: list[PlannedFigure] | None = None) -> list[Trial]:
+        """The trials that are still to run, in the order in which they will."""
+        trials = {
+            (setup.key, number): Trial(setup, number)
             for planned in figures or self._figures
-            for trial in planned.trials
-            for repeat in range(1, planned.figure.repeats + 1)
-            if not trial.skipped and self._version.needs(trial.key, repeat, self._time_out)
+            for setup in planned.setups
+            for number in range(1, planned.figure.repeats + 1)
+            if not setup.skipped and self._version.needs(setup.key, number, self._time_out)
         }
-        # Within a round, the cluster changes its number of workers as seldom as it can.
-        return sorted(turns.values(), key=lambda t: (t.repeat, -(t.trial.run.workers or 2**31)))
+        # Sorting a round by workers lets the cluster pause and resume them as seldom as possible.
+        return sorted(trials.values(), key=lambda t: (t.number, -(t.setup.actual.workers or 2**31)))
 
     def show_plan(self) -> None:
         rows = [
-            [p.figure.name, p.figure.title, len(p.trials), p.figure.repeats, len(self.pending([p]))]
+            [p.figure.name, p.figure.title, len(p.setups), p.figure.repeats, len(self.pending([p]))]
             for p in self._figures
         ]
-        say(tabulate(rows, ["figure", "", "set-ups", "repeats", "runs to make"]) + "\n")
-        trials = [trial for planned in self._figures for trial in planned.trials]
-        for reason in dict.fromkeys(trial.skipped for trial in trials if trial.skipped):
-            say(f"Skipping {sum(trial.skipped == reason for trial in trials)} set-ups: {reason}")
-        if raised := sorted({t.asked.support for t in trials if t.run.support > t.asked.support}):
-            supports = ", ".join(map(percent, raised))
+        say(tabulate(rows, ["figure", "", "set-ups", "repeats", "trials to run"]) + "\n")
+        setups = [setup for planned in self._figures for setup in planned.setups]
+        for reason in dict.fromkeys(setup.skipped for setup in setups if setup.skipped):
+            say(f"Skipping {sum(setup.skipped == reason for setup in setups)} set-ups: {reason}")
+        if raised := {s.asked.support for s in setups if s.actual.support > s.asked.support}:
+            supports = ", ".join(map(percent, sorted(raised)))
             say(f"At this scale, supports of {supports} are raised where blocks are too small.")
-        say(self._site.announce({trial.run.engine for trial in trials}))
-        say(f"Runs to make: {len(self.pending()):,}. The results go to {self._version.folder}.")
+        say(self._target.announce({setup.actual.engine for setup in setups}))
+        say(f"Trials to run: {len(self.pending()):,}. The results go to {self._version.folder}.")
 
     def run(self) -> None:
-        if not (turns := self.pending()):
+        if not (trials := self.pending()):
             return
-        for turn in self._begin(turns):
-            say(f"Warming up {turn.trial.run.engine}")
-            keep_outcome(self._store, self._site.run(turn.trial.run, self._order(turn)))
+        for warm_up in self._prepare(trials):
+            say(f"Warming up {warm_up.setup.actual.engine}")
+            self._run_trial(warm_up)
         done = 0
-        while turns:
-            turn, done = turns[0], done + 1
-            click.echo(f"[{done}/{done + len(turns) - 1}] {turn.trial.run}: ", nl=False, err=True)
+        while trials:
+            trial, done = trials[0], done + 1
+            progress = f"[{done}/{done + len(trials) - 1}] {trial.setup.actual}: "
+            click.echo(progress, nl=False, err=True)
             try:
-                entry = self._site.run(turn.trial.run, self._order(turn))
-                keep_outcome(self._store, entry)
+                outcome = self._run_trial(trial)
             except BaseException:
                 say("stopped")
                 raise
-            self._version.note(entry)
-            turns = self.pending()
-            result = f"{entry['record']['seconds']:.2f} s" if entry["record"] else entry["ending"]
-            say(f"{result}{f'; about {self._time_left(turns)} left' if turns else ''}")
+            self._version.add(outcome)
+            trials = self.pending()
+            ending = outcome["ending"]
+            result = f"{outcome['record']['seconds']:.2f} s" if ending == FINISHED else ending
+            say(f"{result}{f'; about {self._time_left(trials)} left' if trials else ''}")
 
-    def detach(self, site: ClusterTarget) -> None:
-        """The master cannot pause its workers, so runs on fewer than all of them are left."""
+    def detach(self, target: ClusterTarget) -> None:
+        """Hands the master every trial that uses all workers. It cannot pause workers itself."""
         pending = self.pending()
-        if turns := [turn for turn in pending if not site.pauses_for(turn.trial.run)]:
-            site.detach([self._order(turn) for turn in [*self._begin(turns), *turns]])
+        if trials := [trial for trial in pending if not target.pauses_for(trial.setup.actual)]:
+            target.detach([self._queued(trial) for trial in [*self._prepare(trials), *trials]])
             say(
-                f"The master now makes {len(turns):,} runs on its own. The same command without "
+                f"The master now runs {len(trials):,} trials on its own. The same command without "
                 "--detach collects them, and --stop ends them."
             )
-        if left := len(pending) - len(turns):
-            say(f"{left:,} runs pause some workers, which takes a run without --detach.")
+        if left := len(pending) - len(trials):
+            say(f"{left:,} trials need some workers paused, so they run only without --detach.")
 
-    def _begin(self, turns: list[Turn]) -> list[Turn]:
-        """Readies the site. Returns the warm-ups: each engine counts the smallest set's items."""
-        by_size = sorted((turn.trial for turn in turns), key=lambda trial: -trial.baskets)
-        smallest = {trial.run.engine: trial for trial in by_size}
-        self._site.prepare(smallest)
+    def _run_trial(self, trial: Trial) -> Outcome:
+        outcome = self._target.run(trial.setup.actual, self._queued(trial))
+        keep_outcome(self._store, outcome)
+        return outcome
+
+    def _prepare(self, trials: list[Trial]) -> list[Trial]:
+        """Prepares the target, and returns a warm-up for each engine on its smallest data set."""
+        by_size = sorted((trial.setup for trial in trials), key=lambda setup: -setup.baskets)
+        smallest = {setup.actual.engine: setup for setup in by_size}
+        self._target.prepare(smallest)
         return [
-            Turn(
-                replace(trial, key=engine, run=Setup(trial.run.dataset, 1, "cpa", engine)), WARM_UP
+            Trial(
+                replace(s, key=engine, actual=Setup(s.actual.dataset, 1, "cpa", engine)), _WARM_UP
             )
-            for engine, trial in smallest.items()
+            for engine, s in smallest.items()
         ]
 
-    def _order(self, turn: Turn) -> QueuedTrial:
-        trial, version = turn.trial, self._version
-        keywords = trial.run.keywords()
-        if own := trial.run.own_algorithm():
-            keywords["algorithm"] = f"{self._site.stage(own[0])}:{own[1]}"
-        command, environment = self._site.invocation(trial.run)
-        command.append(self._site.stage(self._files[trial.data_sha256]))
+    def _queued(self, trial: Trial) -> QueuedTrial:
+        setup, version = trial.setup, self._version
+        keywords = setup.actual.keywords()
+        if user := setup.actual.user_algorithm():
+            keywords["algorithm"] = f"{self._target.stage(user[0])}:{user[1]}"
+        command, environment = self._target.invocation(setup.actual)
+        command.append(self._target.stage(self._files[setup.data_sha256]))
         command += [f"--{name.replace('_', '-')}={value}" for name, value in keywords.items()]
-        if is_warm_up := turn.repeat == WARM_UP:
+        if is_warm_up := trial.number == _WARM_UP:
             command.append("--max-length=1")
+        about = f"the warm-up of {setup.actual.engine}" if is_warm_up else str(setup.actual)
         return {
-            "name": f"{version.label}-{trial.key}-{turn.repeat}",
-            "key": trial.key,
+            "name": f"{version.label}-{setup.key}-{trial.number}",
+            "key": setup.key,
             "command": command,
             "environment": environment,
             "time_out": _WARM_UP_SECONDS if is_warm_up else self._time_out,
-            "entry": {
+            # The queue copies these fields into the trial's outcome.
+            "identity": {
                 "suite": version.folder.parent.name,
                 "label": version.label,
-                "key": trial.key,
-                "repeat": turn.repeat,
-                "about": f"the warm-up of {trial.run.engine}" if is_warm_up else str(trial.run),
-                "setup": asdict(trial.run),
-                "data_sha256": trial.data_sha256,
+                "key": setup.key,
+                "repeat": trial.number,
+                "about": about,
+                "setup": asdict(setup.actual),
+                "data_sha256": setup.data_sha256,
                 "conditions": version.conditions,
             },
         }
 
-    def _time_left(self, turns: list[Turn]) -> str:
-        """Each run is taken to last as its earlier repeats did, or else as its engine's runs."""
-        by_key = {
-            k: [e["elapsed"] for e in runs.values()] for k, runs in self._version.runs.items()
-        }
-        by_engine: dict[str, list[float]] = {}
-        for runs in self._version.runs.values():
-            for entry in runs.values():
-                by_engine.setdefault(entry["setup"]["engine"], []).append(entry["elapsed"])
-        usual = {engine: statistics.fmean(times) for engine, times in by_engine.items()}
+    def _time_left(self, trials: list[Trial]) -> str:
+        """Estimates each trial from the earlier trials of its set-up, or else of its engine."""
+        by_key, by_engine = defaultdict(list), defaultdict(list)
+        for key, outcomes in self._version.outcomes_by_key.items():
+            for outcome in outcomes.values():
+                by_key[key].append(outcome["elapsed"])
+                by_engine[outcome["setup"]["engine"]].append(outcome["elapsed"])
+        slowest = max(by_engine.values(), key=statistics.fmean)
         seconds = sum(
-            statistics.fmean(by_key[trial.key])
-            if by_key.get(trial.key)
-            else usual.get(trial.run.engine, max(usual.values()))
-            for trial, _ in turns
+            statistics.fmean(by_key[setup.key] or by_engine[setup.actual.engine] or slowest)
+            for setup, _ in trials
         )
         if seconds < 90:
             return f"{seconds:.0f} s"

@@ -1,7 +1,7 @@
-"""The store: results/SUITE/LABEL/ has version.json, and a file for each run under runs/.
+"""Stores results in RESULTS/SUITE/LABEL/: version.json, and a file for each trial under runs/.
 
-Every file is written whole or not at all, and a run's name is the same on every try. So a kill
-at any moment loses only the run in progress, and doubles none.
+Every file is written whole or not at all, and a trial always has the same file name. So killing
+the program loses only the trial in progress, and never stores one twice.
 """
 
 import json
@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,58 +17,64 @@ from filelock import FileLock, Timeout
 
 from apriori_kit.errors import InputError, RunError
 from apriori_kit.storage.files import replacing
-from apriori_lab.experiments.execution.plan import Planned, Trial
+from apriori_lab.experiments.execution.plan import PlannedFigure, PlannedSetup
 from apriori_lab.experiments.execution.targets import Outcome
-from apriori_lab.experiments.execution.trial_queue import FINISHED, TIME_OUT
+from apriori_lab.experiments.execution.trial_queue import FAILED, FINISHED, TIME_OUT
 from apriori_lab.experiments.suite.model import Figure, Setup, Suite
 from apriori_lab.places import fingerprint
 
 FORMAT = 1
 _VERSION_FILE = "version.json"
+# These fields of a PlannedSetup have other names in the stored format.
+_STORED_NAMES = {"actual": "run", "caveat": "doubt"}
 
 
 @dataclass
 class Version:
-    """A suite's results under one set of conditions: the code, the site, the scale and so on."""
+    """A suite's results under one set of conditions: the code, the target and the overrides."""
 
     folder: Path
     title: str
-    conditions: dict[str, Any]
-    figures: list[Planned]
-    runs: dict[str, dict[int, Outcome]]  # by the trial's key, and then by repeat
+    conditions: dict[str, Any]  # The target's description is under the key "site".
+    figures: list[PlannedFigure]
+    outcomes_by_key: dict[str, dict[int, Outcome]]  # The inner key is the trial's number.
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         stored = _read(folder / _VERSION_FILE)
         figures = [
-            Planned(Figure(**planned["figure"]), [_trial(**trial) for trial in planned["trials"]])
+            PlannedFigure(Figure(**planned["figure"]), [*map(_decode_setup, planned["trials"])])
             for planned in stored["figures"]
         ]
         version = cls(folder, stored["title"], stored["conditions"], figures, defaultdict(dict))
         for file in sorted(folder.glob("runs/*.json")):
-            version.note(_read(file))
+            version.add(_read(file))
         return version
 
     @property
     def label(self) -> str:
         return self.folder.name
 
-    def entries(self) -> list[Outcome]:
-        """The runs of its figures. Those of set-ups that the suite has dropped stay on disk."""
-        keys = dict.fromkeys(trial.key for planned in self.figures for trial in planned.trials)
-        return [entry for key in keys for entry in self.runs.get(key, {}).values()]
+    def outcomes(self) -> list[Outcome]:
+        """The outcomes of its figures' trials, without those of set-ups the suite has dropped."""
+        keys = dict.fromkeys(setup.key for planned in self.figures for setup in planned.setups)
+        return [outcome for key in keys for outcome in self.outcomes_by_key.get(key, {}).values()]
 
-    def note(self, entry: Outcome) -> None:
-        self.runs[entry["key"]][entry["repeat"]] = entry
+    def add(self, outcome: Outcome) -> None:
+        self.outcomes_by_key[outcome["key"]][outcome["repeat"]] = outcome
 
-    def needs(self, key: str, repeat: int, time_out: float) -> bool:
-        """What did not finish is not tried again, unless it is now given longer."""
-        standing = {
-            number: entry["ending"]
-            for number, entry in self.runs[key].items()
-            if entry["ending"] != TIME_OUT or entry["time_out"] >= time_out
+    def needs(self, key: str, number: int, time_out: float) -> bool:
+        """Whether a trial is still to run. A set-up that has hit a limit gets no more trials.
+
+        A failed trial runs again, and so does one that timed out under a shorter time-out.
+        """
+        final = {
+            outcome["repeat"]: outcome["ending"]
+            for outcome in self.outcomes_by_key[key].values()
+            if outcome["ending"] != FAILED
+            and (outcome["ending"] != TIME_OUT or outcome["time_out"] >= time_out)
         }
-        return repeat not in standing and set(standing.values()) <= {FINISHED}
+        return number not in final and set(final.values()) <= {FINISHED}
 
 
 class Store:
@@ -89,36 +95,47 @@ class Store:
             yield self
 
     def draft(
-        self, suite: Suite, label: str | None, conditions: dict[str, Any], figures: list[Planned]
+        self,
+        suite: Suite,
+        label: str | None,
+        conditions: dict[str, Any],
+        figures: list[PlannedFigure],
     ) -> Version:
-        """The version to add to. It keeps the figures of earlier runs. Nothing is written yet."""
+        """Returns the version to add trials to, with its earlier figures. It writes nothing."""
         conditions = json.loads(json.dumps(conditions))
         label = label or fingerprint(json.dumps(conditions, sort_keys=True))[:8]
         folder = self._folder_of(suite.name, label)
         if not (folder / _VERSION_FILE).exists():
             return Version(folder, suite.title, conditions, figures, defaultdict(dict))
         version = Version.load(folder)
-        if changed := [key for key in conditions if conditions[key] != version.conditions.get(key)]:
+        if changed := [
+            "machine or cluster" if key == "site" else key
+            for key, value in conditions.items()
+            if value != version.conditions.get(key)
+        ]:
             raise InputError(
                 f"The results labelled {label} were made with another {' and '.join(changed)}.\n"
                 "Choose a new LABEL. `apriori-lab report` can compare the two."
             )
         by_name = {planned.figure.name: planned for planned in [*version.figures, *figures]}
         version.title = suite.title
-        version.figures = [by_name[name] for name in suite.contents if name in by_name]
+        version.figures = [by_name[name] for name in suite.figure_names if name in by_name]
         return version
 
     def save(self, version: Version) -> None:
-        figures = [asdict(planned) for planned in version.figures]
+        figures = [
+            {"figure": asdict(planned.figure), "trials": [*map(_encode_setup, planned.setups)]}
+            for planned in version.figures
+        ]
         about = {"title": version.title, "conditions": version.conditions, "figures": figures}
         _write(version.folder / _VERSION_FILE, about)
 
-    def add(self, entry: Outcome) -> None:
-        folder = self._folder_of(entry["suite"], entry["label"])
-        _write(folder / "runs" / f"{entry['key']}-{entry['repeat']}.json", entry)
+    def add(self, outcome: Outcome) -> None:
+        folder = self._folder_of(outcome["suite"], outcome["label"])
+        _write(folder / "runs" / f"{outcome['key']}-{outcome['repeat']}.json", outcome)
 
     def open(self, suite: str, label: str | None) -> Version:
-        """With no label, the version that was run last."""
+        """Loads the version with this label, or with no label the one that was run last."""
         files = sorted(
             (self.folder / suite).glob(f"*/{_VERSION_FILE}"), key=lambda file: file.stat().st_mtime
         )
@@ -138,8 +155,13 @@ class Store:
         return self.folder / suite / label
 
 
-def _trial(asked: dict[str, Any], run: dict[str, Any], **rest: Any) -> Trial:
-    return Trial(Setup(**asked), Setup(**run), **rest)
+def _encode_setup(setup: PlannedSetup) -> dict[str, Any]:
+    return {_STORED_NAMES.get(name, name): value for name, value in asdict(setup).items()}
+
+
+def _decode_setup(stored: dict[str, Any]) -> PlannedSetup:
+    values = {f.name: stored[_STORED_NAMES.get(f.name, f.name)] for f in fields(PlannedSetup)}
+    return PlannedSetup(Setup(**values.pop("asked")), Setup(**values.pop("actual")), **values)
 
 
 def _write(file: Path, content: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
-"""attempt.py ACTION FOLDER: make the attempts in FOLDER/queue.json, each under its time-out.
+"""trial_queue.py ACTION FOLDER: runs the trials in FOLDER/queue.json, each under its time-out.
 
-It runs here, or is sent to the master as text, so it uses only Python's standard library.
+The actions are `run`, `detach`, `collect`, `stop` and `hardware`. This file also runs on its own
+on a cluster's master, so it imports only Python's standard library.
 """
 
 import fcntl
@@ -19,12 +20,20 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
 
-FINISHED, TIME_OUT, OUT_OF_MEMORY, FAILED = "finished", "time-out", "out of memory", "failed"
-_MEMORY_WORDS = re.compile(
-    r"out of memory|that a (task|thread) has|--memory is|--max-results is|MemoryError"
-    r"|beyond physical memory|exceeding (physical )?memory limits|[Ee]xit code is 137"
-)
-_SECONDS_TO_TIDY = 45
+# A trial has one of these endings. They are stored, and claims name them.
+FINISHED = "finished"
+TIME_OUT = "time-out"
+OUT_OF_MEMORY = "out of memory"
+TOO_MANY_RESULTS = "too many results"
+FAILED = "failed"
+# Hitting a limit is a result of the experiment, whereas a failed trial is tried again.
+LIMITS = (TIME_OUT, OUT_OF_MEMORY, TOO_MANY_RESULTS)
+
+# Trials give their YARN applications this tag, which tells them from other people's.
+YARN_TAG = "apriori-lab-trial"
+
+_ENDING_OF_ERROR_KIND = {"out-of-memory": OUT_OF_MEMORY, "too-many-results": TOO_MANY_RESULTS}
+_SECONDS_TO_EXIT = 45
 _LOG_CHARACTERS = 4000
 
 
@@ -40,12 +49,12 @@ def hardware() -> dict[str, Any]:
 
 
 def run_trial(trial: dict[str, Any], scratch: Path, yarn: str | None) -> dict[str, Any]:
-    """Runs one command, and leaves no process, application or file of it behind."""
+    """Runs one trial's command, and then removes its processes, YARN applications and files."""
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     started, clock, load = time.time(), time.monotonic(), os.getloadavg()[0]
     with (scratch / "log").open("w+", errors="replace") as log:
-        job = subprocess.Popen(
+        process = subprocess.Popen(
             [*trial["command"], "--output=itemsets.parquet", "--record=record.json"],
             cwd=scratch,
             env=os.environ | trial["environment"] | {"TMPDIR": str(scratch)},
@@ -57,61 +66,64 @@ def run_trial(trial: dict[str, Any], scratch: Path, yarn: str | None) -> dict[st
         code = None
         try:
             with suppress(subprocess.TimeoutExpired):
-                code = job.wait(trial["time_out"])
+                code = process.wait(trial["time_out"])
         finally:
             elapsed = time.monotonic() - clock
-            _end(job)
+            _terminate(process)
             if yarn and code != 0:
-                _kill_applications(yarn, since=started)
+                _kill_applications(yarn)
         log.seek(0)
-        said = log.read().strip()
-    record = json.loads((scratch / "record.json").read_text()) if code == 0 else None
+        output = log.read().strip()
+    record_file = scratch / "record.json"
+    record = json.loads(record_file.read_text()) if record_file.exists() else {}
+    ending = _ending(code, record)
     shutil.rmtree(scratch, ignore_errors=True)
     return {
-        "ending": _ending(code, said),
+        "ending": ending,
         "started": datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds"),
         "elapsed": elapsed,
         "time_out": trial["time_out"],
         "hardware": hardware() | {"load": round(load, 2)},
-        "log": said[-_LOG_CHARACTERS:],
-        "record": record,
+        "log": output[-_LOG_CHARACTERS:],
+        "record": record if ending == FINISHED else None,
+        "error": record.get("error"),
     }
 
 
-def _ending(code: int | None, said: str) -> str:
+def _ending(code: int | None, record: dict[str, Any]) -> str:
     if code is None:
         return TIME_OUT
-    if code == 0:
-        return FINISHED
-    # The kernel's killer leaves no message.
-    lacked_memory = code == -signal.SIGKILL or (code == 1 and _MEMORY_WORDS.search(said))
-    return OUT_OF_MEMORY if lacked_memory else FAILED
+    if "error" in record:
+        return _ENDING_OF_ERROR_KIND.get(record["error"]["kind"], FAILED)
+    # A process that the kernel kills for lack of memory cannot write a record.
+    if code == -signal.SIGKILL:
+        return OUT_OF_MEMORY
+    return FINISHED if code == 0 and record else FAILED
 
 
-def _end(job: subprocess.Popen[bytes]) -> None:
-    job.terminate()
+def _terminate(process: subprocess.Popen[bytes]) -> None:
+    process.terminate()
     with suppress(subprocess.TimeoutExpired):
-        job.wait(_SECONDS_TO_TIDY)
+        process.wait(_SECONDS_TO_EXIT)
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(job.pid, signal.SIGKILL)
-    job.wait()
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
-def _kill_applications(yarn: str, *, since: float) -> None:
-    """A driver that was killed, or stopped while it submitted, cannot do this itself."""
-    states = "NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
-    url = f"{yarn}/ws/v1/cluster/apps?states={states}&startedTimeBegin={int(since * 1000)}"
-    with suppress(OSError):  # with no ResourceManager nothing runs, and the next attempt says so
+def _kill_applications(yarn: str) -> None:
+    """Kills the trial's YARN applications, which a driver that was itself killed leaves behind."""
+    url = f"{yarn}/ws/v1/cluster/apps?states=NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
+    with suppress(OSError):  # If the ResourceManager is down, the next trial fails and says so.
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, None, 30) as r:
             applications = (json.load(r)["apps"] or {}).get("app", [])
         for application in applications:
-            if application["name"].startswith("apriori-kit"):
+            if YARN_TAG in application["applicationTags"].split(","):
                 kill = ["yarn", "application", "-kill", application["id"]]
                 subprocess.run(kill, capture_output=True, check=False)
 
 
 def _take_lock(folder: Path) -> IO[str] | None:
-    """One queue runs at a time, whoever's it is. The lock ends with its process."""
+    """Takes the lock that all queues share, or returns None if a running queue holds it."""
     lock = (folder.parent / "lock").open("a")
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -122,6 +134,7 @@ def _take_lock(folder: Path) -> IO[str] | None:
 
 
 def run(folder: Path, *, detached: bool = False) -> None:
+    """Runs the queue. A failure ends it, and a set-up that hit a limit is not repeated."""
     lock = _take_lock(folder) or sys.exit("Other experiments are running. Wait for them to end.")
     queue = json.loads((folder / "queue.json").read_text())
     if detached:
@@ -134,9 +147,10 @@ def run(folder: Path, *, detached: bool = False) -> None:
                 continue
             outcome = run_trial(trial, folder / "scratch", queue["yarn"])
             if queue["deploy_marker"] and not Path(queue["deploy_marker"]).exists():
-                outcome |= {"ending": FAILED, "log": "Other code was deployed during the run."}
+                error = {"kind": "failed", "message": "Other code was deployed during the trial."}
+                outcome |= {"ending": FAILED, "record": None, "error": error}
             draft = folder / "outcome.partial"
-            draft.write_text(json.dumps(trial["entry"] | outcome))
+            draft.write_text(json.dumps(trial["identity"] | outcome))
             draft.replace(folder / f"{trial['name']}.outcome")
             if outcome["ending"] == FAILED:
                 break
@@ -157,7 +171,9 @@ def _detach(folder: Path) -> None:
 
 
 def collect(folder: Path) -> dict[str, Any]:
-    lock = _take_lock(folder)  # first, or the last outcome could be missed
+    """Returns the outcomes so far, and whether a queue is still running."""
+    # The lock is checked first: a queue that ends in between would leave an outcome unread.
+    lock = _take_lock(folder)
     if lock:
         lock.close()
     outcomes = {file.name: json.loads(file.read_text()) for file in folder.glob("*.outcome")}
@@ -173,7 +189,7 @@ def stop(folder: Path) -> None:
 
 def _interrupt(*_: object) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)  # a second one must not stop the tidying
+        signal.signal(number, signal.SIG_IGN)  # A second signal must not interrupt the clean-up.
     sys.exit(130)
 
 

@@ -1,4 +1,4 @@
-"""Varying a cluster for an experiment: which workers take tasks, and their share of the CPU."""
+"""Pauses a cluster's workers and limits their CPUs for an experiment, and undoes both after it."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,14 +12,15 @@ from apriori_lab.cluster.planning.manifest import Manifest
 from apriori_lab.cluster.planning.state import State
 
 _PERIOD = 100_000  # microseconds
-_NOTE = "experiment"  # what has been changed, so that it is undone after a crash too
+# This file in the cluster's state lists the changes, so that they can be undone after a crash.
+_CHANGES_FILE = "experiment"
 _SECONDS_TO_RETURN = 180
 
 
 class WorkerControl:
     def __init__(self, cluster: Manifest) -> None:
         self._cluster, self._state = cluster, State(cluster.name)
-        self._note = self._state.read(_NOTE) or {"paused": [], "limited": False}
+        self._changes = self._state.read(_CHANGES_FILE) or {"paused": [], "limited": False}
 
     def check_quota(self, cpus: float) -> None:
         if self._cluster.kind != "containers":
@@ -36,9 +37,9 @@ class WorkerControl:
         self._set_quota(round(cpus * _PERIOD))
 
     def keep(self, number: int | None) -> None:
-        """Stops the NodeManagers of all but so many. The DataNodes stay, so no data moves."""
+        """Leaves NodeManagers on `number` workers, or on all. DataNodes stay, so no data moves."""
         paused = self._cluster.workers[number:] if number else []
-        before = [name for name in self._note["paused"] if name in self._cluster.workers]
+        before = [name for name in self._changes["paused"] if name in self._cluster.workers]
         if paused == before:
             return
         self._remember(paused=sorted({*before, *paused}))
@@ -50,11 +51,11 @@ class WorkerControl:
         self._remember(paused=paused)
 
     def restore(self) -> None:
-        if self._note["limited"] and self._cluster.kind == "containers":
+        if self._changes["limited"] and self._cluster.kind == "containers":
             self._set_quota(-1)
         self.keep(None)
-        self._note = {"paused": [], "limited": False}
-        self._state.forget(_NOTE)
+        self._changes = {"paused": [], "limited": False}
+        self._state.forget(_CHANGES_FILE)
 
     def _supervise(self, action: str, name: str) -> None:
         with Remote(self._cluster, name) as worker:
@@ -78,5 +79,5 @@ class WorkerControl:
         )
 
     def _remember(self, **changes: object) -> None:
-        self._note |= changes
-        self._state.write(_NOTE, self._note)
+        self._changes |= changes
+        self._state.write(_CHANGES_FILE, self._changes)

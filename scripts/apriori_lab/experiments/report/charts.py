@@ -1,4 +1,4 @@
-"""Draws a figure's marks, as SVG for the page and as PDF for LaTeX."""
+"""Draws a figure's points, as SVG for the page and as PDF for LaTeX."""
 
 import io
 import math
@@ -16,19 +16,25 @@ from matplotlib.lines import Line2D
 
 from apriori_kit.storage.files import replacing
 from apriori_lab.experiments.analysis import stats
-from apriori_lab.experiments.analysis.figure_points import Mark, distinct, grouped, size_of
-from apriori_lab.experiments.execution.trial_queue import TIME_OUT
-from apriori_lab.experiments.suite.model import GAINS, Figure
+from apriori_lab.experiments.analysis.figure_points import FigurePoint, distinct, grouped, size_of
+from apriori_lab.experiments.execution.trial_queue import (
+    FAILED,
+    OUT_OF_MEMORY,
+    TIME_OUT,
+    TOO_MANY_RESULTS,
+)
+from apriori_lab.experiments.suite.model import SCALING_METRICS, Figure
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes serve in print.
+# Colour-blind readers can tell Okabe and Ito's colours apart, and the shapes work in grey print.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F")
 _SHAPES = "os^vPXph"
+_SHAPE_OF_ENDING = {TIME_OUT: ">", OUT_OF_MEMORY: "x", TOO_MANY_RESULTS: "+", FAILED: "*"}
 _PANELS = {"seconds": "Wall time (s)", "kernels": "In kernels, summed over tasks (s)"}
-_WIDTH = 8.0  # inches
-_CHARACTERS = 125  # of small type, in that width
+_WIDTH_INCHES = 8.0
+_CHARACTERS_PER_LINE = 125
 _STYLE: Any = {
     "font.size": 9,
-    "text.parse_math": False,  # names are the user's text
+    "text.parse_math": False,  # A dollar sign in a user's name is not a formula.
     "svg.fonttype": "none",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "pdf.fonttype": 42,
@@ -40,31 +46,35 @@ _STYLE: Any = {
     "legend.frameon": False,
 }
 
-Styles = dict[str, dict[str, Any]]
+type Styles = dict[str, dict[str, Any]]
 
 
-def draw(figure: Figure, marks: list[Mark], caption: str, folder: Path) -> str:
-    """Saves both files, and returns the SVG element."""
-    marks = [mark for mark in distinct(marks) if mark.entries]
-    marks.sort(key=lambda mark: mark.traits["algorithm"] in figure.aside)
-    styles = _styles(figure, marks)
+def draw(figure: Figure, points: list[FigurePoint], caption: str, folder: Path) -> str:
+    """Saves a figure as SVG and PDF, and returns the SVG element for the page."""
+    points = [point for point in distinct(points) if point.outcomes]
+    points.sort(key=lambda point: point.attributes["algorithm"] in figure.aside)
+    styles = _styles(figure, points)
     with matplotlib.rc_context(_STYLE | {"svg.hashsalt": figure.name}):
-        canvas = Canvas(figsize=(_WIDTH, 4.2), layout="constrained")
+        canvas = Canvas(figsize=(_WIDTH_INCHES, 4.2), layout="constrained")
         painter = (
-            _gains if figure.show in GAINS else _winners if figure.show == "winners" else _times
+            _draw_scaling
+            if figure.show in SCALING_METRICS
+            else _draw_winners
+            if figure.show == "winners"
+            else _draw_times
         )
         keys = [Line2D([], [], linestyle="", label=name, **style) for name, style in styles.items()]
-        keys += painter(canvas, figure, marks, styles)
+        keys += painter(canvas, figure, points, styles)
         canvas.legend(handles=keys, loc="outside lower center", ncols=_columns(keys))
-        canvas.suptitle(textwrap.fill(caption, _CHARACTERS), fontsize=8.5, color="#444444")
+        canvas.suptitle(textwrap.fill(caption, _CHARACTERS_PER_LINE), fontsize=8.5, color="#444444")
         svg = _save(canvas, folder / f"{figure.name}.svg", {"Date": None, "Creator": None})
         _save(canvas, folder / f"{figure.name}.pdf", {"CreationDate": None})
     return svg[svg.index(b"<svg") :].decode()
 
 
 def _columns(keys: list[Line2D]) -> int:
-    """As many as fit, in rows of about equal length."""
-    most = max(1, _CHARACTERS // (8 + max(len(str(key.get_label())) for key in keys)))
+    """The number of legend columns that fit, chosen so that the rows are about equally long."""
+    most = max(1, _CHARACTERS_PER_LINE // (8 + max(len(str(key.get_label())) for key in keys)))
     return math.ceil(len(keys) / math.ceil(len(keys) / most))
 
 
@@ -76,30 +86,32 @@ def _save(canvas: Canvas, file: Path, metadata: dict[str, None]) -> bytes:
     return content.getvalue()
 
 
-def _styles(figure: Figure, marks: list[Mark]) -> Styles:
-    """A colour and a shape for each algorithm or counter. Its first engine is filled."""
-    kinds = list(grouped(marks, lambda mark: mark.without_engine))
+def _styles(figure: Figure, points: list[FigurePoint]) -> Styles:
+    """Gives each algorithm or counter a colour and a shape, filled only for the first engine."""
+    kinds = list(grouped(points, lambda point: point.series_without_engine))
     styles = {}
-    for name, (mark, *_) in grouped(marks, lambda mark: mark.series).items():
+    for name, (point, *_) in grouped(points, lambda point: point.series).items():
         number, is_aside = (
-            kinds.index(mark.without_engine),
-            mark.traits["algorithm"] in figure.aside,
+            kinds.index(point.series_without_engine),
+            point.attributes["algorithm"] in figure.aside,
         )
         colour = "black" if is_aside else _COLOURS[number % len(_COLOURS)]
-        engines = list(grouped(marks, lambda mark: mark.trial.run.engine))
+        engines = list(grouped(points, lambda point: point.setup.actual.engine))
         styles[name] = {
             "color": colour,
             "marker": "D" if is_aside else _SHAPES[number % len(_SHAPES)],
             "markersize": 4.5,
-            "markerfacecolor": "white" if engines.index(mark.trial.run.engine) else colour,
+            "markerfacecolor": "white" if engines.index(point.setup.actual.engine) else colour,
         }
     return styles
 
 
-def _times(canvas: Canvas, figure: Figure, marks: list[Mark], styles: Styles) -> list[Line2D]:
-    """A row for each point, with each series' mean and its interval."""
-    points, series = list(grouped(marks, lambda mark: mark.point)), list(styles)
-    canvas.set_figheight(1.9 + len(points) * max(0.3, 0.06 + 0.085 * len(series)))
+def _draw_times(
+    canvas: Canvas, figure: Figure, points: list[FigurePoint], styles: Styles
+) -> list[Line2D]:
+    """Draws a row for each position, with each series' mean time and its interval."""
+    positions, series = list(grouped(points, lambda point: point.position)), list(styles)
+    canvas.set_figheight(1.9 + len(positions) * max(0.3, 0.06 + 0.085 * len(series)))
     panels = canvas.subplots(1, 2, sharey=True)
     notes: dict[str, Line2D] = {}
 
@@ -111,43 +123,46 @@ def _times(canvas: Canvas, figure: Figure, marks: list[Mark], styles: Styles) ->
 
     for axes, (measure, label) in zip(panels, _PANELS.items(), strict=True):
         means = []
-        for mark in marks:
-            y = points.index(mark.point) + 0.8 * (
-                (series.index(mark.series) + 0.5) / len(series) - 0.5
+        for point in points:
+            y = positions.index(point.position) + 0.8 * (
+                (series.index(point.series) + 0.5) / len(series) - 0.5
             )
-            style = styles[mark.series]
-            if mark.broke_down:
+            style = styles[point.series]
+            if shape := _SHAPE_OF_ENDING.get(point.ending):
                 edge = {"transform": axes.get_yaxis_transform(), "color": style["color"]}
-                note(
-                    mark.ending, axes, 1, y, marker=">" if mark.ending == TIME_OUT else "x", **edge
-                )
-            elif mark.records and (mean := stats.mean(mark.values(measure))).value > 0:
+                note(point.ending, axes, 1, y, marker=shape, **edge)
+            elif point.records and (mean := stats.mean(point.values(measure))).value > 0:
                 means.append(mean.value)
                 if ends := mean.interval():
                     axes.plot([max(ends[0], 1e-9), ends[1]], [y, y], color=style["color"], lw=0.8)
                 axes.plot(mean.value, y, **style)
-                if mark.trial.advised:
+                if point.setup.advised:
                     ring = {"marker": "o", "markersize": 11, "fillstyle": "none"}
                     note("advised", axes, mean.value, y, color="#555555", **ring)
         axes.set(xscale="log", xlabel=label)
-        _scale(axes.xaxis, axes.set_xlim, means)
+        _fit_axis(axes.xaxis, axes.set_xlim, means)
         axes.grid(axis="y", visible=False)
-        for row in range(0, len(points), 2):
+        for row in range(0, len(positions), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#F5F5F5", zorder=0, linewidth=0)
-        axes.set_yticks(range(len(points)), points)
+        axes.set_yticks(range(len(positions)), positions)
         axes.tick_params(axis="y", length=0)
-        axes.set_ylim(len(points) - 0.5, -0.5)
+        axes.set_ylim(len(positions) - 0.5, -0.5)
     return list(notes.values())
 
 
-def _gains(canvas: Canvas, figure: Figure, marks: list[Mark], styles: Styles) -> list[Line2D]:
+def _draw_scaling(
+    canvas: Canvas, figure: Figure, points: list[FigurePoint], styles: Styles
+) -> list[Line2D]:
+    """Draws each series' SpeedUp, SizeUp or ScaleUp beside the ideal line."""
     axes, [axis] = canvas.subplots(), figure.x
-    sizes = sorted({size_of(mark, axis) for mark in marks} - {0})
+    sizes = sorted({size_of(point, axis) for point in points} - {0})
     ideal = [1 if figure.show == "scale_up" else size / sizes[0] for size in sizes]
     values = list(ideal)
-    for name, series in grouped(marks, lambda mark: mark.series).items():
-        measured = ((size_of(mark, axis), mark.quantity(figure.show)) for mark in series)
-        line = sorted((size, *quantity.spread()) for size, quantity in measured if quantity)
+    for name, series in grouped(points, lambda point: point.series).items():
+        measured = ((size_of(point, axis), point.quantity(figure.show)) for point in series)
+        line = sorted(
+            (size, *quantity.value_and_interval()) for size, quantity in measured if quantity
+        )
         axes.plot([p[0] for p in line], [p[1] for p in line], lw=1.2, **styles[name])
         for size, value, ends in line:
             values.append(value)
@@ -155,31 +170,35 @@ def _gains(canvas: Canvas, figure: Figure, marks: list[Mark], styles: Styles) ->
                 axes.plot([size, size], ends, color=styles[name]["color"], lw=0.8, alpha=0.5)
     [key] = axes.plot(sizes, ideal, linestyle="--", color="#999999", label="ideal", zorder=1)
     axes.set(xscale="log", yscale="log", xlabel="baskets" if axis == "dataset" else axis)
-    axes.set_ylabel(f"{GAINS[figure.show]}{' (lower is better)' * (figure.show == 'size_up')}")
+    axes.set_ylabel(
+        f"{SCALING_METRICS[figure.show]}{' (lower is better)' * (figure.show == 'size_up')}"
+    )
     axes.set_xticks(sizes, [f"{size:,.0f}" for size in sizes])
     axes.xaxis.set_minor_locator(ticker.NullLocator())
-    _scale(axes.yaxis, axes.set_ylim, values)
+    _fit_axis(axes.yaxis, axes.set_ylim, values)
     return [key]
 
 
-def _winners(canvas: Canvas, figure: Figure, marks: list[Mark], styles: Styles) -> list[Line2D]:
-    """The fastest at each point against the answer's size, with those that stand aside."""
+def _draw_winners(
+    canvas: Canvas, figure: Figure, points: list[FigurePoint], styles: Styles
+) -> list[Line2D]:
+    """Draws the fastest time at each position by answer size. `aside` algorithms compete apart."""
     axes, sizes, times = canvas.subplots(), [], []
-    finished = [mark for mark in marks if mark.records]
-    rivals = grouped(finished, lambda m: (m.point, m.traits["algorithm"] in figure.aside))
+    finished = [point for point in points if point.records]
+    rivals = grouped(finished, lambda p: (p.position, p.attributes["algorithm"] in figure.aside))
     for group in rivals.values():
-        winner = min(group, key=lambda mark: statistics.fmean(mark.values("seconds")))
+        winner = min(group, key=lambda point: statistics.fmean(point.values("seconds")))
         sizes.append(max(1, winner.values("itemsets")[0]))
         times.append(statistics.fmean(winner.values("seconds")))
         axes.plot(sizes[-1], times[-1], **styles[winner.series])
     axes.set(xscale="log", yscale="log", xlabel="Frequent itemsets", ylabel="Fastest run (s)")
-    _scale(axes.xaxis, axes.set_xlim, sizes)
-    _scale(axes.yaxis, axes.set_ylim, times)
+    _fit_axis(axes.xaxis, axes.set_xlim, sizes)
+    _fit_axis(axes.yaxis, axes.set_ylim, times)
     return []
 
 
-def _scale(axis: Any, set_limits: Any, values: Sequence[float]) -> None:
-    """Limits that suit the means, since two runs can give an interval of any width."""
+def _fit_axis(axis: Any, set_limits: Any, values: Sequence[float]) -> None:
+    """Fits a log axis to the means alone, since two trials can give an interval of any width."""
     low, high = min(values, default=1) / 1.4, max(values, default=1) * 1.4
     set_limits(low, high)
     steps = (1,) if high / low > 200 else (1, 2, 5) if high / low > 6 else (1, 1.5, 2, 3, 5, 7)

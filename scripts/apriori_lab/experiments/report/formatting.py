@@ -1,11 +1,12 @@
-"""Measurements and places in words, for the terminal, the page and the figures."""
+"""Formats measurements and targets as text for the terminal, the page and the figures."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from apriori_kit.options.sizes import MIB, format_size
 from apriori_lab.experiments.analysis import stats
-from apriori_lab.experiments.analysis.figure_points import Mark, Quantity
+from apriori_lab.experiments.analysis.figure_points import FigurePoint, Quantity
+from apriori_lab.experiments.execution.trial_queue import TIME_OUT
 
 
 def number(value: float) -> str:
@@ -13,7 +14,7 @@ def number(value: float) -> str:
 
 
 def mean_of(values: Sequence[float]) -> str:
-    """With half of the confidence interval, where the runs differ."""
+    """Formats a mean, with ± half of its confidence interval if the values differ."""
     if not values:
         return ""
     mean = stats.mean(values)
@@ -26,52 +27,53 @@ def mean_of(values: Sequence[float]) -> str:
 def with_interval(quantity: Quantity | None) -> str:
     if quantity is None:
         return ""
-    value, ends = quantity.spread()
+    value, ends = quantity.value_and_interval()
     has_width = ends and ends[0] != ends[1]
     return number(value) + (f" ({' to '.join(map(number, ends))})" if ends and has_width else "")
 
 
-def ending_of(mark: Mark) -> str:
-    limits = (entry["time_out"] for entry in mark.entries if entry["ending"] == "time-out")
-    return next((f"time-out at {limit:g} s" for limit in limits), mark.ending)
+def ending_of(point: FigurePoint) -> str:
+    limits = (outcome["time_out"] for outcome in point.outcomes if outcome["ending"] == TIME_OUT)
+    return next((f"time-out at {limit:g} s" for limit in limits), point.ending)
 
 
-def place_of(mark: Mark) -> str:
-    """Where the runs themselves say that they took place."""
-    if not (records := [entry["record"] for entry in mark.entries if entry["record"]]):
+def engine_of(point: FigurePoint) -> str:
+    """Names the engine that ran a point's trials, according to their run records."""
+    if not (records := [outcome["record"] for outcome in point.outcomes if outcome["record"]]):
         return ""
-    engine, ran_on = mark.trial.run.engine, str(records[0]["ran_on"])
+    engine, ran_on = point.setup.actual.engine, str(records[0]["ran_on"])
     if engine == "local":
-        return "the local engine" + " on the master" * mark.on_cluster
+        return "the local engine" + " on the master" * point.on_cluster
     return f"{engine.title()} on YARN" if ran_on == "YARN" else ran_on
 
 
-def describe_site(site: dict[str, Any]) -> str:
-    hardware = site["hardware"]
+def describe_target(target: dict[str, Any]) -> str:
+    hardware = target["hardware"]
     machine = "{processor}, {cores} cores, ".format_map(hardware)
     machine += format_size(hardware["memory"] * MIB)
-    if site["kind"] == "here":
+    if target["kind"] == "here":
         return f"one machine ({machine})"
-    workers = len(site["nodes"]) - 1
-    if site["kind"] == "machines":
+    workers = len(target["nodes"]) - 1
+    if target["kind"] == "machines":
         return f"{workers} workers and a master ({machine})"
-    cores = f"a quota of {site['cpus']:g} CPUs each" if site["cpus"] else "shared cores"
+    cores = f"a quota of {target['cpus']:g} CPUs each" if target["cpus"] else "shared cores"
     return f"{workers} worker containers with {cores}, on one machine ({machine})"
 
 
-def caption_of(marks: list[Mark], conditions: dict[str, Any]) -> str:
-    """What a figure must say to stand on its own."""
-    site, ran = conditions["site"], [mark for mark in marks if mark.entries]
-    places = _listed(place_of(mark) for mark in ran) or "no engine that finished"
+def caption_of(points: list[FigurePoint], conditions: dict[str, Any]) -> str:
+    """A caption that gives the figure's data, scale, engines and hardware."""
+    target, ran = conditions["site"], [point for point in points if point.outcomes]
+    engines = _listed(engine_of(point) for point in ran)
+    where = f"Run on {engines};" if engines else "No trial finished on"
     fixed = [
         text
         for key in ("dataset", "support")
-        if len(texts := {mark.shown(key) for mark in ran}) == 1
+        if len(texts := {point.shown(key) for point in ran}) == 1
         for text in texts
     ]
     scale = f"Data at scale {conditions['scale']:g}. " * (conditions["scale"] != 1)
     subject = f"For {' at '.join(fixed)}. " * bool(fixed)
-    return f"{subject}{scale}Run on {places}; {describe_site(site)}."
+    return f"{subject}{scale}{where} {describe_target(target)}."
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs no network, with the figures and the CSV beside it."""
+"""Writes the report: one HTML file that needs no network, with the figures and CSV beside it."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,21 +8,21 @@ import jinja2
 
 from apriori_kit.storage.files import replacing
 from apriori_lab.experiments.analysis import claims
-from apriori_lab.experiments.analysis.agreement import disagreements
+from apriori_lab.experiments.analysis.agreement import Agreement
 from apriori_lab.experiments.analysis.claims import Check, Judgement
-from apriori_lab.experiments.analysis.figure_points import Mark, distinct, grouped, marks_of
+from apriori_lab.experiments.analysis.figure_points import FigurePoint, distinct, grouped, points_of
 from apriori_lab.experiments.data.public import PUBLIC
-from apriori_lab.experiments.execution.plan import Planned
+from apriori_lab.experiments.execution.plan import PlannedFigure
 from apriori_lab.experiments.execution.store import Version
 from apriori_lab.experiments.report import charts, formatting
 from apriori_lab.experiments.report.csv_export import write_csv
-from apriori_lab.experiments.suite.model import GAINS, Figure
+from apriori_lab.experiments.suite.model import SCALING_METRICS, Figure
 
 
 @dataclass(frozen=True)
 class Section:
     figure: Figure
-    marks: list[Mark]
+    points: list[FigurePoint]
     caption: str
     svg: str
     judgements: list[Judgement]
@@ -32,18 +32,18 @@ class Section:
 
 @dataclass(frozen=True)
 class Change:
-    """One set-up in this version and in another."""
+    """Compares the times of one set-up in two versions."""
 
-    mark: Mark
-    other: Mark
+    point: FigurePoint
+    other: FigurePoint
     check: Check
 
 
-def write_report(version: Version, others: list[Version]) -> Path:
+def write_report(version: Version, others: list[Version], agreement: Agreement) -> Path:
     (version.folder / "figures").mkdir(exist_ok=True)
     sections = [_section(planned, version) for planned in version.figures]
-    used = {mark.traits["dataset"] for s in sections for mark in s.marks if mark.entries}
-    entries = version.entries()
+    used = {point.attributes["dataset"] for s in sections for point in s.points if point.outcomes}
+    outcomes = version.outcomes()
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -53,18 +53,18 @@ def write_report(version: Version, others: list[Version]) -> Path:
     )
     page = templates.get_template("page.html.j2").render(
         version=version,
-        entries=entries,
+        outcomes=outcomes,
         libraries={
-            k: v for e in entries if e["record"] for k, v in e["record"]["versions"].items()
+            k: v for e in outcomes if e["record"] for k, v in e["record"]["versions"].items()
         },
         sections=sections,
         comparisons=[(other, _changes(version, other)) for other in others],
-        faults=disagreements([version, *others]),
+        agreement=agreement,
         credits={name: known.credit for name, known in PUBLIC.items() if name in used},
-        gains=GAINS,
-        words=claims.WORDS,
+        scaling_metrics=SCALING_METRICS,
+        verdicts=claims.VERDICTS,
         within=claims.WITHIN,
-        say=formatting,
+        formatting=formatting,
     )
     write_csv(version, version.folder / "runs.csv")
     file = version.folder / "report.html"
@@ -73,41 +73,41 @@ def write_report(version: Version, others: list[Version]) -> Path:
     return file
 
 
-def _section(planned: Planned, version: Version) -> Section:
-    figure, marks = planned.figure, marks_of(planned, version)
-    caption = formatting.caption_of(marks, version.conditions)
+def _section(planned: PlannedFigure, version: Version) -> Section:
+    figure, points = planned.figure, points_of(planned, version)
+    caption = formatting.caption_of(points, version.conditions)
     folder = version.folder / "figures"
     pairs = [
         claims.compare(first, second, "seconds")
-        for point in grouped(distinct(marks), lambda mark: mark.point).values()
-        for first, second in combinations([mark for mark in point if mark.records], 2)
+        for same_position in grouped(distinct(points), lambda point: point.position).values()
+        for first, second in combinations([point for point in same_position if point.records], 2)
     ]
     claims.decide(pairs)
-    skips = (f"Skipped: {mark.trial.skipped}" for mark in marks if mark.trial.skipped)
-    doubts = (mark.trial.doubt for mark in marks if mark.trial.doubt)
+    skips = (f"Skipped: {point.setup.skipped}" for point in points if point.setup.skipped)
+    caveats = (point.setup.caveat for point in points if point.setup.caveat)
     return Section(
         figure=figure,
-        marks=distinct(marks),
+        points=distinct(points),
         caption=caption,
-        svg=charts.draw(figure, marks, caption, folder) if any(m.entries for m in marks) else "",
+        svg=charts.draw(figure, points, caption, folder) if any(p.outcomes for p in points) else "",
         judgements=[
-            claims.judge(claim, figure, marks, version.conditions["scale"])
+            claims.judge(claim, figure, points, version.conditions["scale"])
             for claim in figure.claims
         ],
         pairs=pairs,
-        remarks=list(dict.fromkeys([*skips, *doubts])),
+        remarks=list(dict.fromkeys([*skips, *caveats])),
     )
 
 
 def _changes(version: Version, other: Version) -> list[Change]:
-    def marks(of: Version) -> dict[object, Mark]:
-        every = (mark for planned in of.figures for mark in marks_of(planned, of))
-        return {(mark.trial.asked, mark.job): mark for mark in every if mark.entries}
+    def by_setup(of: Version) -> dict[object, FigurePoint]:
+        every = (point for planned in of.figures for point in points_of(planned, of))
+        return {(point.setup.asked, point.job): point for point in every if point.outcomes}
 
-    theirs = marks(other)
+    theirs = by_setup(other)
     changes = [
-        Change(mark, theirs[key], claims.compare(mark, theirs[key], "seconds"))
-        for key, mark in marks(version).items()
+        Change(point, theirs[key], claims.compare(point, theirs[key], "seconds"))
+        for key, point in by_setup(version).items()
         if key in theirs
     ]
     claims.decide([change.check for change in changes])

@@ -1,9 +1,10 @@
-"""Reading a suite's YAML. A mistake is reported with its line, before anything runs."""
+"""Reads a suite's YAML file, and reports a mistake with its line before anything runs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.options.thresholds import parse_support
 from apriori_lab.experiments.data import datasets
 from apriori_lab.experiments.suite.model import (
-    GAINS,
+    SCALING_METRICS,
     Claim,
     Figure,
     Setup,
@@ -30,16 +31,21 @@ from apriori_lab.places import ASSETS
 BUNDLED = ASSETS / "jobs" / "suites"
 _SCHEMA = Path(__file__).with_name("schema.yml")
 _TESTS = ("order", "best", "worst", "tie", "ratios", "about", "between", "ends")
-_TIME_OUT = 3600
+_DEFAULT_TIME_OUT = 3600
 _KNOWN_AFTER_RUNNING = ("blocks", "job", "advised", "itemsets")
-_X = {"jobs": ["job"], "speed_up": ["workers"], "scale_up": ["workers"], "size_up": ["dataset"]}
+_DEFAULT_AXES = {
+    "jobs": ["job"],
+    "speed_up": ["workers"],
+    "scale_up": ["workers"],
+    "size_up": ["dataset"],
+}
 
-Place = Sequence[str | int]
+type KeyPath = Sequence[str | int]
 
 
 class _MistakeError(Exception):
-    def __init__(self, place: Place, message: str) -> None:
-        self.place, self.message = place, message
+    def __init__(self, path: KeyPath, message: str) -> None:
+        self.path, self.message = path, message
 
 
 def load_suite(name_or_path: str) -> Suite:
@@ -52,7 +58,7 @@ def load_suite(name_or_path: str) -> Suite:
     try:
         tree, document = yaml.compose(file.read_bytes()), yaml.safe_load(file.read_bytes())
         _refuse_repeated_keys(tree, set())
-        _check_form(document)
+        _check_schema(document)
         figures = [_figure(name, document, file.parent) for name in document["figures"]]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -60,16 +66,20 @@ def load_suite(name_or_path: str) -> Suite:
     except yaml.YAMLError as error:
         raise InputError(f"{file} is not a YAML file.") from error
     except _MistakeError as error:
-        place = ".".join(map(str, error.place)) or "the top"
-        line = _line_of(tree, error.place)
-        raise InputError(f"{file}, line {line}, at {place}: {error.message}") from None
-    title, time_out = document.get("title", file.stem), document.get("time_out", _TIME_OUT)
+        path = ".".join(map(str, error.path)) or "the top"
+        line = _line_of(tree, error.path)
+        raise InputError(f"{file}, line {line}, at {path}: {error.message}") from None
+    title, time_out = document.get("title", file.stem), document.get("time_out", _DEFAULT_TIME_OUT)
     return Suite(file.stem, title, time_out, figures, list(document["figures"]))
 
 
-def _check_form(document: Any) -> None:
-    checker = jsonschema.Draft202012Validator(yaml.safe_load(_SCHEMA.read_bytes()))
-    errors = sorted(checker.iter_errors(document), key=lambda e: e.validator == "required")
+@cache
+def _validator() -> jsonschema.Draft202012Validator:
+    return jsonschema.Draft202012Validator(yaml.safe_load(_SCHEMA.read_bytes()))
+
+
+def _check_schema(document: Any) -> None:
+    errors = sorted(_validator().iter_errors(document), key=lambda e: e.validator == "required")
     for error in errors:
         schema: Any = error.schema
         if error.validator != "additionalProperties":
@@ -81,14 +91,14 @@ def _check_form(document: Any) -> None:
 
 
 def _figure(name: str, document: dict[str, Any], folder: Path) -> tuple[Figure, list[Setup]]:
-    given, place = document["figures"][name], ["figures", name]
+    given, path = document["figures"][name], ["figures", name]
     show = given.get("show", "time")
     figure = Figure(
         name=name,
         title=given.get("title", ""),
         note=given.get("note", ""),
         show=show,
-        x=given.get("x") or _X.get(show, ["dataset", "support"]),
+        x=given.get("x") or _DEFAULT_AXES.get(show, ["dataset", "support"]),
         repeats=given.get("repeats", document.get("repeats", 3)),
         claims=given.get("claims", []),
         aside=document.get("aside", []),
@@ -96,16 +106,16 @@ def _figure(name: str, document: dict[str, Any], folder: Path) -> tuple[Figure, 
     )
     setups: dict[Setup, None] = {}
     for number, grid in enumerate(given["runs"]):
-        with _at([*place, "runs", number]):
+        with _at([*path, "runs", number]):
             if len({len(as_list(values)) for values in grid.get("zip", {}).values()}) > 1:
                 raise InputError("The values under `zip` must be lists of one length.")
             for values in expand(grid, document.get("defaults", {})):
                 setups[_setup(values, folder)] = None
-    if show in GAINS:
-        with _at(place):
+    if show in SCALING_METRICS:
+        with _at(path):
             _check_series(figure, list(setups))
     for number, claim in enumerate(figure.claims):
-        with _at([*place, "claims", number]):
+        with _at([*path, "claims", number]):
             _check_claim(claim, list(setups))
     return figure, list(setups)
 
@@ -117,10 +127,10 @@ def _setup(values: dict[str, Any], folder: Path) -> Setup:
     setup = Setup(**values)
     dataset = datasets.locate(setup.dataset, folder)
     setup = replace(setup, dataset=dataset, support=parse_support(setup.support))
-    if own := setup.own_algorithm():
-        if not (file := (folder / own[0]).resolve()).is_file():
+    if user := setup.user_algorithm():
+        if not (file := (folder / user[0]).resolve()).is_file():
             raise InputError(f"There is no file {file}. Give a path from the suite's folder.")
-        setup = replace(setup, algorithm=f"{file}:{own[1]}")
+        setup = replace(setup, algorithm=f"{file}:{user[1]}")
     ItemsetRequest.of(setup.keywords())
     return setup
 
@@ -142,20 +152,21 @@ def _check_claim(claim: Claim, setups: list[Setup]) -> None:
     for selector in [claim.get("where", {}), *selectors_of(claim)]:
         if isinstance(selector, dict):
             selector = {k: v for k, v in selector.items() if k not in _KNOWN_AFTER_RUNNING}
-        if not any(matches(selector, setup.traits()) for setup in setups):
+        if not any(matches(selector, setup.attributes()) for setup in setups):
             raise InputError(f"No run of this figure matches {selector}.")
 
 
 @contextmanager
-def _at(place: Place) -> Iterator[None]:
+def _at(path: KeyPath) -> Iterator[None]:
+    """Attaches the path of a key in the file to any InputError that the block raises."""
     try:
         yield
     except InputError as error:
-        raise _MistakeError(place, str(error)) from error
+        raise _MistakeError(path, str(error)) from error
 
 
 def _refuse_repeated_keys(node: yaml.Node | None, seen: set[int]) -> None:
-    """YAML would silently keep the last."""
+    """Refuses a key that is given twice, since PyYAML would silently keep the last value."""
     if not isinstance(node, yaml.CollectionNode) or id(node) in seen:
         return
     seen.add(id(node))
@@ -170,14 +181,14 @@ def _refuse_repeated_keys(node: yaml.Node | None, seen: set[int]) -> None:
         _refuse_repeated_keys(child, seen)
 
 
-def _line_of(node: yaml.Node | None, place: Place) -> int:
+def _line_of(node: yaml.Node | None, path: KeyPath) -> int:
     line = 0
-    for step in place:
+    for step in path:
         if isinstance(node, yaml.SequenceNode):
             start = node = node.value[step]
         elif isinstance(node, yaml.MappingNode):
             pairs = (pair for pair in node.value if pair[0].value == str(step))
-            start, node = next(pairs, (node, None))  # absent if it came through a merge
+            start, node = next(pairs, (node, None))  # A merged key has no node here.
         else:
             break
         line = start.start_mark.line

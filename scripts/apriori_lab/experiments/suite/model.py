@@ -1,4 +1,4 @@
-"""A suite: figures, each with the set-ups to run and the claims to test."""
+"""Defines a suite: its figures, each with the set-ups to run and the claims to test."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
@@ -9,16 +9,18 @@ from typing import Any
 from apriori_kit.errors import InputError
 from apriori_kit.options.thresholds import parse_support
 
-Claim = dict[str, Any]
-Selector = str | dict[str, Any]
+type Claim = dict[str, Any]
+type Selector = str | dict[str, Any]
 
-# What a figure can show that is a time against the time at its first point.
-GAINS = {"speed_up": "SpeedUp", "size_up": "SizeUp", "scale_up": "ScaleUp"}
+# These metrics compare each time in a series with the series' first time.
+SCALING_METRICS = {"speed_up": "SpeedUp", "size_up": "SizeUp", "scale_up": "ScaleUp"}
 _FLAGS = ("algorithm", "engine", "counter", "maps", "reduces", "lines_per_map", "memory")
 
 
 @dataclass(frozen=True)
 class Setup:
+    """The data, support, algorithm and settings of one run."""
+
     dataset: str
     support: float
     algorithm: str
@@ -32,34 +34,37 @@ class Setup:
     memory: str | None = None
 
     def __str__(self) -> str:
-        parts = ["{algorithm} on {engine}, {dataset}".format_map(self.traits())]
+        parts = ["{algorithm} on {engine}, {dataset}".format_map(self.attributes())]
         parts[0] += f" at {percent(self.support)}"
         for name in ("counter", "workers", "maps", "lines_per_map"):
             if value := getattr(self, name):
                 parts.append(f"{name} {value}")
         return ", ".join(parts)
 
-    def traits(self) -> dict[str, Any]:
-        """What claims and figures know it by. A user's own files go by their names alone."""
+    def attributes(self) -> dict[str, Any]:
+        """The values that claims and figures select by. A user's files appear without folders."""
         names = {key: Path(getattr(self, key)).name for key in ("dataset", "algorithm")}
         return asdict(self) | names
 
     def keywords(self) -> dict[str, Any]:
-        """Those of `apriori_kit.itemsets`."""
+        """The set-up as keywords of `apriori_kit.itemsets`."""
         given = {name: getattr(self, name) for name in _FLAGS if getattr(self, name)}
         return {"min_support": self.support, **given}
 
-    def own_algorithm(self) -> tuple[Path, str] | None:
+    def user_algorithm(self) -> tuple[Path, str] | None:
+        """The file and function of a `file.py:function` algorithm, or None for a built-in."""
         file, _, function = self.algorithm.rpartition(":")
         return (Path(file), function) if file else None
 
     def blocks(self, baskets: int) -> int | None:
-        """None where the engine chooses."""
+        """The number of blocks, or None if the engine chooses it."""
         return -(-baskets // self.lines_per_map) if self.lines_per_map else self.maps
 
 
 @dataclass(frozen=True)
 class Figure:
+    """A figure's definition. Its fields have the names of the suite file's keys."""
+
     name: str
     title: str
     note: str
@@ -67,8 +72,8 @@ class Figure:
     x: list[str]
     repeats: int
     claims: list[Claim]
-    aside: list[str]  # algorithms that are drawn, and left out of claims that do not name them
-    unlike: str  # why no claim is comparable, if the suite says so
+    aside: list[str]  # These algorithms are drawn, but count only in claims that name them.
+    unlike: str  # If not empty, this is the suite's reason why no claim is comparable.
 
 
 @dataclass(frozen=True)
@@ -77,14 +82,15 @@ class Suite:
     title: str
     time_out: float
     figures: list[tuple[Figure, list[Setup]]]
-    contents: list[str]  # every figure's name, chosen or not
+    figure_names: list[str]  # This includes the figures that `select` has left out.
 
-    def narrowed(self, names: list[str], repeats: int | None, time_out: float | None) -> Suite:
-        known = {name.lower(): name for name in self.contents}
+    def select(self, names: list[str], repeats: int | None, time_out: float | None) -> Suite:
+        """Keeps the named figures, or all if none is named, and applies the two overrides."""
+        known = {name.lower(): name for name in self.figure_names}
         for name in names:
             if name.lower() not in known:
                 raise InputError(
-                    f"The suite {self.name} has no figure {name}. Use {', '.join(self.contents)}."
+                    f"The suite {self.name} has no figure {name}. Use {', '.join(self.figure_names)}."
                 )
         names = [known[name.lower()] for name in names]
         figures = [
@@ -104,7 +110,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def expand(grid: dict[str, Any], defaults: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Crosses a grid's lists with each other, and with the rows of its `zip`."""
+    """Yields every combination of a grid's lists with the rows of its `zip`."""
     zipped = grid.get("zip", {})
     crossed = {key: as_list(value) for key, value in (defaults | grid).items() if key != "zip"}
     crossed = {key: values for key, values in crossed.items() if key not in zipped}
@@ -114,7 +120,7 @@ def expand(grid: dict[str, Any], defaults: dict[str, Any]) -> Iterator[dict[str,
 
 
 def selectors_of(claim: Claim) -> list[Selector]:
-    """Those that name the sides of its comparison."""
+    """The selectors that name what a claim compares."""
     lists = [*claim.get("order", []), *claim.get("tie", []), *claim.get("ratios", {})]
     return [
         *lists,
@@ -122,11 +128,11 @@ def selectors_of(claim: Claim) -> list[Selector]:
     ]
 
 
-def matches(selector: Selector, traits: dict[str, Any]) -> bool:
-    """A word names an algorithm or a counter. A mapping lists the allowed values of traits."""
+def matches(selector: Selector, attributes: dict[str, Any]) -> bool:
+    """A selector is the name of an algorithm or counter, or maps attributes to allowed values."""
     if isinstance(selector, str):
-        return selector in (traits["algorithm"], traits["counter"])
-    return all(_allows(key, wanted, traits.get(key)) for key, wanted in selector.items())
+        return selector in (attributes["algorithm"], attributes["counter"])
+    return all(_allows(key, wanted, attributes.get(key)) for key, wanted in selector.items())
 
 
 def _allows(key: str, wanted: Any, value: Any) -> bool:

@@ -1,5 +1,5 @@
 ---
-# The form of a suite, as JSON Schema. docs/experiments.md explains it.
+# This is the JSON Schema of a suite file. docs/experiments.md explains its keys.
 type: object
 required: [figures]
 additionalProperties: false
@@ -12,7 +12,7 @@ properties:
   defaults:
     type: object
     additionalProperties: false
-    # Each is one value, or a list of them.
+    # Each setting takes one value or a list of values.
     properties: &settings
       dataset: &words { type: [string, array], items: { type: string }, minItems: 1 }
       algorithm: *words
@@ -40,7 +40,7 @@ $defs:
       title: { type: string }
       note: { type: string }
       show: { enum: [time, jobs, winners, advice, speed_up, size_up, scale_up] }
-      x: &traits
+      x: &attributes
         type: array
         uniqueItems: true
         items:
@@ -83,7 +83,7 @@ $defs:
       says: { type: string }
       unlike: { type: string }
       where: &selector { $ref: "#/$defs/selector" }
-      for_each: *traits
+      for_each: *attributes
       at_least: *count
       measure: { enum: [seconds, kernels, first_job_share, itemsets, longest, jobs, candidates] }
       order: &selectors { type: array, minItems: 2, items: *selector }
@@ -98,4 +98,4 @@ $defs:
       about: *positive
       within: { type: number, minimum: 1 }
       between: *range
-      ends: { enum: [out of memory, time-out] }
+      ends: { enum: [out of memory, too many results, time-out] }

@@ -8,8 +8,10 @@ from apriori_lab.experiments.analysis.stats import combine, holm, mean
 
 def test_an_interval_worked_by_hand():
     """Mean 12 and deviation 2. The table's t for two degrees of freedom is 4.303."""
-    reach = 4.303 * 2 / 3**0.5
-    assert mean([10, 12, 14]).interval() == pytest.approx((12 - reach, 12 + reach), abs=1e-3)
+    half_width = 4.303 * 2 / 3**0.5
+    assert mean([10, 12, 14]).interval() == pytest.approx(
+        (12 - half_width, 12 + half_width), abs=1e-3
+    )
 
 
 def test_students_sleep_data():
@@ -45,10 +47,10 @@ def test_holm_worked_by_hand():
     assert holm([]) == []
 
 
-def test_one_run_gives_no_interval_and_no_finding():
+def test_one_trial_gives_no_interval_and_no_finding():
     estimate = combine([(1, [1.0]), (-1, [100.0, 100.1])])
     assert (estimate.interval(), estimate.p_value()) == (None, 1)
 
 
-def test_equal_runs_give_an_interval_of_no_width():
+def test_equal_times_give_an_interval_of_no_width():
     assert mean([7, 7, 7]).interval() == (7, 7)

@@ -5,7 +5,7 @@ import csv
 import pytest
 from selenium.webdriver.common.by import By
 
-from support.experimenting import Bench, made_up_record
+from support.experimenting import Workspace, made_up_record
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"> $x^$"
 FILE = "=1+<b>$_$.dat"
@@ -21,8 +21,8 @@ def outcomes(setup):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    bench = Bench(tmp_path_factory.mktemp("report"))
-    bench.add_data(FILE, 2000)
+    workspace = Workspace(tmp_path_factory.mktemp("report"))
+    workspace.add_data(FILE, 2000)
     three = {"algorithm": ["cpa", "dpc", "imr-apriori-acc"]}
     growing = {"dataset": ["small.dat", FILE], "workers": [1, 2], "maps": [1, 2]}
     figures = {
@@ -33,11 +33,11 @@ def report(tmp_path_factory):
     figures["time"] |= {"title": MARKUP, "note": MARKUP, "claims": claims}
     figures["time"]["runs"] = [three | {"dataset": ["small.dat", FILE]}]
     figures["engines"] = {"runs": [{"engine": ["spark", "hadoop"]}]}
-    bench.write(figures, title=MARKUP)
-    bench.make_up(lambda _: [99, 100, 101], label="before")
-    bench.make_up(outcomes, label="after")
-    said = bench.run("--label", "after", "--compare", "before", command="report")
-    return bench.folder / said.split()[-1]
+    workspace.write(figures, title=MARKUP)
+    workspace.make_up(lambda _: [99, 100, 101], label="before")
+    workspace.make_up(outcomes, label="after")
+    output = workspace.run("--label", "after", "--compare", "before", command="report")
+    return workspace.folder / output.split()[-1]
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +68,10 @@ def test_verdicts_show_and_their_evidence_opens(page):
 
 
 def test_the_kernels_stand_beside_the_overhead(page):
-    page.find_element(By.CSS_SELECTOR, "#figure-speed-up .runs summary").click()
+    page.find_element(By.CSS_SELECTOR, "#figure-speed-up .trials summary").click()
     rows = (
-        "#figure-speed-up .runs tr:nth-child(1) th",
-        "#figure-speed-up .runs tr:nth-child(2) td",
+        "#figure-speed-up .trials tr:nth-child(1) th",
+        "#figure-speed-up .trials tr:nth-child(2) td",
     )
     first = dict(zip(*(texts(page, row) for row in rows), strict=True))
     assert (first["Seconds"], first["In kernels"]) == ("10 ± 0.25", "5 ± 0.12")

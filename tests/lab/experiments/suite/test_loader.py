@@ -1,6 +1,7 @@
 import pytest
 
 from apriori_kit.errors import InputError
+from apriori_lab.experiments.suite import loader
 from apriori_lab.experiments.suite.loader import load_suite
 from support.running import ROOT
 
@@ -17,17 +18,17 @@ figures:
 """
 
 
-def load(bench, text):
-    bench.file.write_text(text)
-    return load_suite(str(bench.file))
+def load(workspace, text):
+    workspace.file.write_text(text)
+    return load_suite(str(workspace.file))
 
 
-def test_lists_are_crossed_with_the_rows_of_zip(bench):
-    [(figure, setups)] = load(bench, GOOD).figures
+def test_lists_are_crossed_with_the_rows_of_zip(workspace):
+    [(figure, setups)] = load(workspace, GOOD).figures
     assert [(s.algorithm, s.maps, s.reduces) for s in setups] == [
         *[("cpa", 1, 3), ("dpc", 1, 3), ("cpa", 2, 4), ("dpc", 2, 4)]
     ]
-    assert {(s.dataset, s.support) for s in setups} == {(str(bench.folder / "small.dat"), 0.02)}
+    assert {(s.dataset, s.support) for s in setups} == {(str(workspace.folder / "small.dat"), 0.02)}
     assert figure.repeats == 3
 
 
@@ -53,30 +54,37 @@ def test_lists_are_crossed_with_the_rows_of_zip(bench):
         (GOOD, "", "line 1, at the top"),
     ],
 )
-def test_a_mistake_is_reported_with_its_place(bench, right, wrong, message):
+def test_a_mistake_is_reported_with_its_place(workspace, right, wrong, message):
     with pytest.raises(InputError, match=message) as caught:
-        load(bench, GOOD.replace(right, wrong))
+        load(workspace, GOOD.replace(right, wrong))
     assert len(str(caught.value).splitlines()) <= 2
 
 
-def test_an_unknown_suite_or_figure_lists_those_there_are(bench):
-    with pytest.raises(InputError, match=r"paper-a, paper-b, quick"):
-        load_suite("paper-c")
+def test_an_unknown_suite_or_figure_lists_those_there_are(workspace):
+    with pytest.raises(InputError, match=r"paper-a, .*paper-b, .*quick"):
+        load_suite("absent")
     with pytest.raises(InputError, match=r"no figure F2\. Use F1"):
-        load(bench, GOOD).narrowed(["F2"], None, None)
+        load(workspace, GOOD).select(["F2"], None, None)
 
 
 def test_the_bundled_suites_cover_both_papers_with_depth_first_beside():
-    suites = [load_suite(name) for name in ("quick", "paper-a", "paper-b", "small-cluster")]
-    names = {name for suite in suites for name in suite.contents}
+    suites = {file.stem: load_suite(file.stem) for file in loader.BUNDLED.glob("*.yml")}
+    names = {name for suite in suites.values() for name in suite.figure_names}
     assert names >= {f"A{n}" for n in range(11, 24)} | {f"B{n}" for n in range(2, 6)}
     assert names >= {"A-advice", "B-table1", "B-table2"}
-    for figure, setups in (pair for suite in suites[:3] for pair in suite.figures):
+    assert "small-cluster" in suites
+    for figure, setups in (p for n in ("quick", "paper-a", "paper-b") for p in suites[n].figures):
         assert figure.claims
         assert "depth-first" in {setup.algorithm for setup in setups}
 
 
-def test_the_example_in_the_docs_is_a_suite(bench):
+def test_a_file_in_the_folder_of_suites_is_a_bundled_suite(workspace, monkeypatch):
+    monkeypatch.setattr(loader, "BUNDLED", workspace.folder)
+    (workspace.folder / "paper-c.yml").write_text(GOOD)
+    assert load_suite("paper-c").figure_names == ["F1"]
+
+
+def test_the_example_in_the_docs_is_a_suite(workspace):
     page = ROOT / "docs" / "experiments.md"
-    [(_, setups)] = load(bench, page.read_text().split("```yaml")[1].split("```")[0]).figures
+    [(_, setups)] = load(workspace, page.read_text().split("```yaml")[1].split("```")[0]).figures
     assert len(setups) == 6
