@@ -1,6 +1,7 @@
 """Runs jobs with mrjob: streaming on YARN, or mrjob's own runner where there is no cluster."""
 
 import logging
+import os
 import posixpath
 import re
 import shlex
@@ -106,6 +107,7 @@ class HadoopEngine:
             "sort_values": bool(job.reduce),
             "jobconf": {
                 "mapreduce.job.name": f"apriori-kit {job.name}",
+                "mapreduce.job.tags": os.environ.get("APRIORI_KIT_YARN_TAGS"),
                 "mapreduce.job.reduces": job.reducers if job.reduce else 0,
                 "mapreduce.input.lineinputformat.linespermap": 1,
             },

@@ -92,8 +92,11 @@ class ClusterTarget:
         if setup.engine == "local":
             return ["apriori-kit", "itemsets", f"--threads={self.slots(setup)}"], {}
         # Spark would otherwise wait for the executors of paused workers.
-        options = f"--conf spark.executor.instances={self.slots(setup)} pyspark-shell"
-        return ["apriori-kit", "itemsets"], {"PYSPARK_SUBMIT_ARGS": options}
+        executors, tag = f"spark.executor.instances={self.slots(setup)}", trial_queue.YARN_TAG
+        return ["apriori-kit", "itemsets"], {
+            "PYSPARK_SUBMIT_ARGS": f"--conf {executors} --conf spark.yarn.tags={tag} pyspark-shell",
+            "APRIORI_KIT_YARN_TAGS": tag,
+        }
 
     def pauses_for(self, setup: Setup) -> bool:
         return setup.engine != "local" and setup.workers not in (None, self.workers)
@@ -105,7 +108,7 @@ class ClusterTarget:
         outcomes: list[Outcome] = []
         self.collect(outcomes.append)
         if not outcomes:
-            raise RunError(f"{setup} was stopped on the master. Run the suite again to go on.")
+            raise RunError(f"{setup} was stopped on the master. Run the suite again to resume.")
         return outcomes[0]
 
     def detach(self, trials: list[QueuedTrial]) -> None:
