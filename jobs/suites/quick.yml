@@ -1,5 +1,5 @@
 ---
-# Paper A's three algorithms and ours, on data small enough to take minutes.
+# This suite runs paper A's three algorithms and depth-first on small data, in minutes.
 title: The quick suite
 unlike: The data is far smaller than the paper's.
 aside: [depth-first]

@@ -1,5 +1,5 @@
 ---
-# For `make cluster-up NODES=5` on a laptop. Run C3 apart, with a quota for each worker:
+# This suite is for `make cluster-up NODES=5` on a laptop. C3 needs a CPU quota for each worker:
 #   make run-experiments SUITE=small-cluster FIGURES=C1,C2
 #   make run-experiments SUITE=small-cluster FIGURES=C3 CPUS=0.45
 title: The papers' experiments on four small workers

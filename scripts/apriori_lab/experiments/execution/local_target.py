@@ -100,7 +100,7 @@ class LocalTarget:
                     raise
             outcomes: list[Outcome] = list(trial_queue.collect(folder)["outcomes"].values())
         if not outcomes:
-            raise RunError(f"{setup} was stopped from outside. Run the suite again to go on.")
+            raise RunError(f"{setup} was stopped from outside. Run the suite again to resume.")
         if code_version() != self.code:
             raise RunError(
                 "The code of apriori_kit changed while the suite ran.\n"

@@ -89,9 +89,8 @@ class Suite:
         known = {name.lower(): name for name in self.figure_names}
         for name in names:
             if name.lower() not in known:
-                raise InputError(
-                    f"The suite {self.name} has no figure {name}. Use {', '.join(self.figure_names)}."
-                )
+                choices = ", ".join(self.figure_names)
+                raise InputError(f"The suite {self.name} has no figure {name}. Use {choices}.")
         names = [known[name.lower()] for name in names]
         figures = [
             (replace(figure, repeats=repeats or figure.repeats), setups)
