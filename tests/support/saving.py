@@ -6,13 +6,20 @@ import itertools
 import json
 import random
 from collections import Counter
+from contextlib import contextmanager
 
-import openpyxl
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
+lazy import deltalake
+lazy import openpyxl
 
 import apriori_kit as ak
+from apriori_kit.engines.runner import Runner
+from apriori_kit.inputs.batches import BASKETS
+from apriori_kit.inputs.blocks import recoded, recoding
+from apriori_kit.mining.itemsets import started
+from apriori_kit.mining.request import ItemsetRequest
 
 WORDS = ["tea", "whole milk", "crème", "nuts, salted", '6" pot', "=1+1", "<b>", "007", "7", "NA"]
 NUMBERS = [0, 7, 12, 345, -3, 4_000_000_000]
@@ -40,17 +47,53 @@ def counted(baskets):
     return len(baskets), dict(counts)
 
 
-def mined(data, **settings):
-    found = ak.itemsets(data, min_count=1, max_length=3, **settings)
+def mined(data, **options):
+    found = ak.itemsets(data, min_count=1, max_length=3, **options)
     rows = found.to_arrow().to_pylist()
     return found.record["baskets"], {frozenset(row["items"]): row["count"] for row in rows}
 
 
-def refusal(data, **settings):
+def loaded(data, **options):
+    """The baskets as the loading job leaves them. No other job runs."""
+    with started(data, ItemsetRequest.of({"min_count": 1, **options})) as run:
+        blocks = run.blocks
+        batches = iter(run.engine.fetch(blocks.dataset, [BASKETS]))
+        values = blocks.dictionary.values.to_pylist()
+        items, baskets = [values[at] for at in blocks.dictionary.value_of], []
+        for part, size in blocks.sizes.items():
+            end = len(baskets) + size
+            while len(baskets) < end:
+                offsets, codes = recoded(
+                    next(batches).lists("items"), recoding(part, blocks.side())
+                )
+                baskets += [[items[c] for c in codes[a:b]] for a, b in itertools.pairwise(offsets)]
+        assert next(batches, None) is None
+    return baskets
+
+
+def refusal(data, **options):
     with pytest.raises(ak.InputError) as caught:
-        mined(data, **settings)
+        mined(data, **options)
     assert len(str(caught.value).splitlines()) <= 2
     return str(caught.value)
+
+
+@contextmanager
+def around_loading(*, before=lambda: None, after=lambda: None):
+    """Calls `before` when the input has been opened, and `after` when the tasks have read it."""
+    run = Runner.run
+
+    def run_with_calls(self, job, *arguments, **keywords):
+        if job.name != "load":
+            return run(self, job, *arguments, **keywords)
+        before()
+        result = run(self, job, *arguments, **keywords)
+        after()
+        return result
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Runner, "run", run_with_calls)
+        yield
 
 
 def as_table(layout, baskets):
@@ -107,10 +150,15 @@ def save_workbook(path, **sheets):
         for row in rows:
             sheet.append(row)
         for cell in itertools.chain(*sheet.rows):
-            if cell.data_type == "f":  # `=1+1` is an item, not a formula
+            if cell.data_type == "f":  # The item `=1+1` must be saved as text.
                 cell.data_type = "s"
     workbook.save(path)
     return path
+
+
+def write_delta(folder, table, **options):
+    deltalake.write_deltalake(folder, table, **options)
+    return deltalake.DeltaTable(folder)
 
 
 def written(folder, name, content):

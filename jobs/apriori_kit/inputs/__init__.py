@@ -1,1 +1,1 @@
-"""Files and frames become integer-coded baskets and an item dictionary."""
+"""Turns files and frames into baskets of integer codes, and a dictionary of the items."""

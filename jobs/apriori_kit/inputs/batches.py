@@ -1,7 +1,9 @@
-"""What a loading task yields: its baskets in codes of its own, then what those codes mean."""
+"""Makes a loading task's output: baskets in the task's own codes, and the items of those codes."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +12,7 @@ import pyarrow as pa
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.engines.contract import Batch, Mapper, Side
+from apriori_kit.engines.contract import Batch, Job, Mapper, Side
 from apriori_kit.kernels.store import drop_repeats, tally
 
 BASKETS = "baskets"
@@ -19,9 +21,12 @@ BLOCK = "block"
 LENGTHS = "lengths"
 _ITEMS_AT_ONCE = 1 << 19
 
+# A Guard takes a part's number, and gives the context in which that part's mapper runs.
+Guard = Callable[[int], AbstractContextManager[Any]]
+
 
 class BlockSummary:
-    """Counts a block's baskets and items as they go by."""
+    """Turns a block's baskets into batches, and counts the baskets and their items."""
 
     def __init__(self, part: int) -> None:
         self._part = part
@@ -35,8 +40,10 @@ class BlockSummary:
         self._by_length = arrays.add(self._by_length, np.bincount(np.diff(baskets.offsets)))
         yield from Batch.of(BASKETS, items=baskets).slices()
 
-    def add_untidy(self, offsets: Array, codes: Array, *, known_items: int) -> Iterator[Batch]:
-        """For baskets that may repeat an item, or hold NO_CODE. It overwrites `codes`."""
+    def add_with_repeats(
+        self, offsets: Array, codes: Array, *, known_items: int
+    ) -> Iterator[Batch]:
+        """Adds baskets that may repeat an item or hold NO_CODE. This overwrites `codes`."""
         marks = np.arange(offsets[0], offsets[-1], _ITEMS_AT_ONCE)[1:]
         cuts = sorted({0, *np.searchsorted(offsets, marks).tolist(), len(offsets) - 1})
         for first, last in itertools.pairwise(cuts):
@@ -56,12 +63,23 @@ class BlockSummary:
         yield Batch.of(LENGTHS, baskets=self._by_length)
 
 
-def keeping(task: Callable[..., Iterable[Batch]], *arguments: Any) -> Mapper:
-    """The mapper of a job with no shuffle. The task takes `arguments`, then those of a mapper."""
-    return partial(_keep, partial(task, *arguments))
+def map_only(task: Callable[..., Iterable[Batch]], *arguments: Any) -> Mapper:
+    """The mapper of a job with no shuffle. It calls `task(*arguments, part, batches, side)`."""
+    return partial(_map_to_own_part, partial(task, *arguments))
 
 
-def _keep(
+def guarded(job: Job, guard: Guard) -> Job:
+    return replace(job, map=partial(_map_guarded, job.map, guard))
+
+
+def _map_guarded(
+    mapper: Mapper, guard: Guard, part: int, batches: Iterator[Batch], side: Side
+) -> Iterator[tuple[int, Batch]]:
+    with guard(part):
+        yield from mapper(part, batches, side)
+
+
+def _map_to_own_part(
     task: Callable[..., Iterable[Batch]], part: int, batches: Iterator[Batch], side: Side
 ) -> Iterator[tuple[int, Batch]]:
     return ((part, batch) for batch in task(part, batches, side))

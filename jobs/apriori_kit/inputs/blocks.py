@@ -21,28 +21,31 @@ from apriori_kit.kernels.store import HEADER, pack
 class Blocks:
     dataset: Any
     dictionary: Dictionary
-    sizes: Mapping[int, int]  # baskets in each part
-    by_length: Array  # baskets of each length
-    largest: int  # baskets and items in the fullest part, together
-    recodes: Array  # every part's table from its own codes to the dictionary's, end to end
-    spans: Array  # by part: where its table starts and ends
+    sizes: Mapping[int, int]  # Part p has `sizes[p]` baskets.
+    by_length: Array  # `by_length[n]` baskets have n items.
+    largest: int  # No part has more baskets and item occurrences together than this.
+    # Each part has a table that maps its own codes to the dictionary's. The tables lie end to end
+    # in `recodes`, and `spans[p]` gives the start and the end of part p's.
+    recodes: Array
+    spans: Array
 
     @property
     def baskets(self) -> int:
         return sum(self.sizes.values())
 
     def side(self, recode: Array | None = None) -> dict[str, Array]:
-        """What `recoding` needs in a task. `recode` maps the dictionary's codes on to others."""
+        """The side data for `recoding`. If given, `recode` maps the dictionary's codes further."""
         recodes = self.recodes if recode is None else apply(recode, self.recodes)
         return {"recodes": recodes, "spans": self.spans}
 
     def moving(self, starts: Array) -> Job:
-        """The job that deals the baskets anew, so that block b begins at basket `starts[b]`."""
+        """The job that repartitions the baskets, so that block b begins at basket `starts[b]`."""
         firsts = dict(zip(self.sizes, np.cumsum([0, *self.sizes.values()]).tolist(), strict=False))
         side = self.side() | {"starts": starts}
-        return Job("balance", BASKETS, partial(_move, firsts), _keep, len(starts) - 1, side)
+        return Job("balance", BASKETS, partial(_move, firsts), _pass_on, len(starts) - 1, side)
 
     def moved(self, dataset: Any, starts: Array) -> Blocks:
+        """The blocks that the job from `moving(starts)` has put into `dataset`."""
         sizes = np.diff(starts)
         mean_length = self.dictionary.counts.sum() / self.baskets
         return replace(
@@ -62,11 +65,12 @@ def recoding(part: int, side: Side) -> Array:
 
 
 def apply(recode: Array, codes: Array) -> Array:
-    """`recode[codes]`, where NO_CODE stays NO_CODE."""
+    """Returns `recode[codes]`, except that NO_CODE stays NO_CODE."""
     return np.append(recode, np.uint32(NO_CODE)).take(codes, mode="clip")
 
 
 def recoded(baskets: Lists, recode: Array) -> Lists:
+    """The baskets in the new codes, without the items that `recode` maps to NO_CODE."""
     offsets, codes = baskets
     codes, offsets = recode[codes[offsets[0] : offsets[-1]]], offsets - offsets[0]
     is_item = codes != NO_CODE
@@ -74,7 +78,7 @@ def recoded(baskets: Lists, recode: Array) -> Lists:
 
 
 def to_store(baskets: Lists, recode: Array, shortest: int) -> Array:
-    """Recodes and sorts baskets, and leaves out those too short to matter."""
+    """Recodes and sorts baskets, and leaves out those with fewer than `shortest` items."""
     items = int(baskets.offsets[-1] - baskets.offsets[0])
     scratch = arrays.empty(min(items, len(recode)) + LANES + 1, np.uint32)
     store = arrays.empty(items + HEADER * len(baskets.offsets), np.uint32)
@@ -94,5 +98,5 @@ def _move(
         number += len(rows)
 
 
-def _keep(part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
+def _pass_on(part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
     return batches

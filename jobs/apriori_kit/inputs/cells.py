@@ -1,4 +1,7 @@
-"""Arrow columns of any type, in the few forms that loading works with."""
+"""Converts Arrow columns of any type to the few forms that loading works with."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,8 +12,9 @@ from apriori_kit.arrays import Array
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.dictionary import without
 from apriori_kit.kernels.loading.dictionary import SLACK
+from apriori_kit.options.naming import option
 
-BLANKS = "".join(map(chr, range(33)))  # what the kernels drop around an item
+BLANKS = "".join(map(chr, range(33)))  # The kernels trim these characters from an item.
 _TEXTS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
@@ -27,8 +31,26 @@ def value_type(kind: pa.DataType) -> pa.DataType:
     return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
+def joined_by_type(columns: Sequence[pa.Array]) -> Iterator[tuple[list[int], pa.Array]]:
+    """Yields the positions of the columns of each type, and those columns' values end to end.
+
+    One Arrow call for each type is far quicker than one for each column of a wide table.
+    """
+    by_type = defaultdict(list)
+    for at, column in enumerate(columns):
+        by_type[column.type].append(at)
+    for positions in by_type.values():
+        yield positions, pa.concat_arrays([columns[at] for at in positions])
+
+
+def not_utf8(name: str) -> InputError:
+    return InputError(
+        f"{name} is not UTF-8 text. Name its encoding, such as {option(encoding='cp1252')}."
+    )
+
+
 def plain(values: pa.Array) -> pa.Array:
-    """The same values, in a form where two are equal only if their bytes are. NaN is null."""
+    """The same values, in a form where equal values have equal bytes. NaN becomes null."""
     if isinstance(values, pa.ExtensionArray):
         values = values.storage
     if pa.types.is_dictionary(values.type):
@@ -39,33 +61,33 @@ def plain(values: pa.Array) -> pa.Array:
         return values.cast(pa.large_string() if is_text(values.type) else pa.large_binary())
     if pa.types.is_floating(values.type):
         values = values.cast(pa.float32()) if values.type == pa.float16() else values
-        zero = arrays.to_arrow(np.zeros(1)).cast(values.type)[0]  # adding it turns -0.0 into 0.0
+        zero = arrays.to_arrow(np.zeros(1)).cast(values.type)[0]  # Adding 0 turns -0.0 into 0.0.
         return without(pc.add(values, zero), pc.is_nan(values))
     return values
 
 
 def as_text(values: pa.Array) -> pa.Array:
-    """Without the white space around it, and null where that leaves nothing."""
+    """The values as text without surrounding white space. Empty text becomes null."""
     texts = pc.ascii_trim(plain(values).cast(pa.large_string()), BLANKS)
     is_empty = pc.equal(texts, arrays.text(""))
     return without(texts, is_empty) if is_empty.true_count else texts
 
 
 def is_trimmed(texts: pa.Array) -> bool:
-    """A quick sign that `as_text` would change nothing: no value is empty, and none has a blank."""
+    """Whether no value is empty or has any white space, so that `as_text` would change nothing."""
     data, bounds = as_bytes(texts)
     return bool((bounds[1:] > bounds[:-1]).all() and data[:-SLACK].min(initial=255) > ord(" "))
 
 
 def shown(cell: pa.Scalar, most: int | None = 60) -> object:
-    """For a message. Text may not be UTF-8."""
+    """A cell's value for a message. Bytes that are not UTF-8 are replaced."""
     if is_text(cell.type):
         return cell.as_buffer().to_pybytes().decode(errors="replace")[:most]
     return cell.as_py()
 
 
 def flags(mask: pa.Array) -> Array:
-    """A null is false."""
+    """Arrow's booleans as NumPy's. A null becomes false."""
     if mask.null_count:
         mask = pc.and_kleene(mask, pc.is_valid(mask))
     return arrays.to_numpy(mask.cast(pa.uint8())).view(bool)
@@ -76,7 +98,10 @@ def mask(given: Array) -> pa.Array:
 
 
 def as_bytes(values: pa.Array) -> tuple[Array, Array]:
-    """(data, bounds): plain value i is `data[bounds[i]:bounds[i + 1]]`. The data has SLACK."""
+    """The bytes of plain values: value i is `data[bounds[i]:bounds[i + 1]]`.
+
+    Returns (data, bounds). The data ends with SLACK spare bytes, which a kernel may read.
+    """
     if values.type == pa.bool_():
         values = values.cast(pa.uint8())
     places, buffers = len(values) + 1, values.buffers()

@@ -1,4 +1,4 @@
-"""Gives each distinct value a code, in the order in which they are met."""
+"""Gives each distinct value a code, in the order of first appearance."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,13 +12,13 @@ from apriori_kit.kernels.loading import dictionary
 
 
 class Coder:
-    """A dictionary that lasts from batch to batch, where Arrow's would be hashed anew for each.
+    """A dictionary that is kept from one batch to the next, which Arrow's own cannot be.
 
-    Text loses the white space around it. A null, a NaN and empty text get NO_CODE.
+    White space around text is dropped. A null, a NaN and empty text get NO_CODE.
     """
 
     def __init__(self, *, slots_a_value: int = 4) -> None:
-        """With four, most slots stay empty and few probes collide."""
+        """With four slots for each value, most slots stay empty and few probes collide."""
         self.state = np.zeros(4, np.int64)
         self._ends = np.zeros(4096, np.int64)
         self._table = np.zeros(len(self._ends) * 2 * slots_a_value, np.uint64)
@@ -30,7 +30,7 @@ class Coder:
 
     @property
     def arrays(self) -> tuple[Array, Array, Array, Array]:
-        """As the kernels take them."""
+        """The hash table's arrays, in the order in which the kernels take them."""
         return self.state, self._table, self._pool, self._ends
 
     def encode(self, values: pa.Array) -> Array:
@@ -51,7 +51,7 @@ class Coder:
             self.grow()
 
     def values(self) -> pa.Array:
-        """By code. Text is not yet known to be UTF-8."""
+        """The values in the order of their codes. Text has not been checked for UTF-8."""
         return cells.from_bytes(self._pool, self._ends[: len(self) + 1], self._type)
 
     def grow(self) -> None:
@@ -64,7 +64,7 @@ class Coder:
 
 
 def _with_gaps(codes: Array, values: pa.Array) -> Array:
-    """`codes` are those of the values that are not null."""
+    """Spreads the codes of the values that are not null, and gives each null NO_CODE."""
     if not values.null_count:
         return codes
     spread = np.full(len(values), NO_CODE, np.uint32)

@@ -17,9 +17,9 @@ from apriori_kit.kernels.codes import NO_CODE
 class Dictionary:
     """Items are coded by rising count, then by value, so no code depends on the blocks."""
 
-    values: pa.Array  # sorted
-    value_of: Array  # by code: its place in `values`
-    counts: Array  # by code
+    values: pa.Array  # The items are sorted here.
+    value_of: Array  # The item with a code is `values[value_of[code]]`.
+    counts: Array  # That item is in `counts[code]` baskets.
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -37,7 +37,7 @@ class Dictionary:
 
 
 def merge(items: pa.Array, counts: Array) -> tuple[Dictionary, Array]:
-    """Also returns the code of each of `items`, which may repeat. A null gets NO_CODE."""
+    """The dictionary of `items`, which may repeat, and the code of each. A null gets NO_CODE."""
     encoded = pc.dictionary_encode(items, null_encoding="encode")
     distinct, indices = encoded.dictionary, arrays.to_numpy(encoded.indices)
     totals = np.bincount(indices, counts, len(distinct)).astype(np.int64)
@@ -50,12 +50,17 @@ def merge(items: pa.Array, counts: Array) -> tuple[Dictionary, Array]:
 
 
 def without(values: pa.Array, unwanted: pa.Array) -> pa.Array:
-    """A null in the place of each unwanted value. A plain None would make Arrow import pandas."""
+    """The values, with a null in place of each unwanted one."""
+    # Passing None for the null would make Arrow import pandas.
     return pc.if_else(unwanted, pa.nulls(1, values.type)[0], values)
 
 
 def interpret(tokens: pa.Array, marks: Sequence[str], names: Mapping[str, str]) -> pa.Array:
-    """What the tokens of a text file stand for: integers, if each reads back the same as one."""
+    """The items that a text file's tokens stand for.
+
+    A token in `marks` becomes null, and one in `names` becomes its name. The items are integers
+    if every token is the usual spelling of an integer.
+    """
     if marks:
         tokens = without(tokens, pc.is_in(tokens, arrays.texts(marks)))
     if names:
@@ -64,7 +69,7 @@ def interpret(tokens: pa.Array, marks: Sequence[str], names: Mapping[str, str]) 
         if len(pc.unique(named)) < len(pc.unique(tokens)):
             raise InputError("The file's @ITEM lines give two items the same name.")
         tokens = named
-    # One missing cell makes pandas write a column of integers so.
+    # pandas writes a column of integers as `7.0` if any of its cells is missing.
     has_points = not pc.ends_with(tokens, ".0").false_count
     digits = pc.utf8_slice_codeunits(tokens, 0, -2) if has_points else tokens
     try:

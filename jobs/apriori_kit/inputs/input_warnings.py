@@ -1,4 +1,4 @@
-"""Warns of what was loaded as it is written, but may not be what was meant."""
+"""Warns of input that was loaded exactly as written, but may not be what its author meant."""
 
 import logging
 
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def warn_of_lookalikes(name: str, items: pa.Array) -> None:
-    """Codes such as `aB` and `Ab` may well be two items, so these are not merged."""
+    """Warns of items that look alike. They stay apart, since `aB` and `Ab` may be two products."""
     if not cells.is_text(items.type):
         return
     is_ascii = pc.string_is_ascii(items).false_count == 0
@@ -34,7 +34,7 @@ def warn_of_lookalikes(name: str, items: pa.Array) -> None:
 
 
 def warn_of_keys(name: str, by_length: Array) -> None:
-    """`by_length` counts the baskets of a long table."""
+    """Warns if a long table's basket lengths suggest a wrong key, or a row of totals."""
     if by_length.sum() > 1 and not by_length[2:].any():
         log.warning(
             "%s has no key with two items. Check %s. A cell that lists several items is "

@@ -1,4 +1,4 @@
-"""Loading is a job: each task codes its own piece, and the driver merges the dictionaries."""
+"""Runs the loading job: each task codes its own block, and the driver merges the dictionaries."""
 
 import os
 from typing import Any, Protocol
@@ -10,13 +10,13 @@ from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.engines.contract import Batch, Engine, Job
 from apriori_kit.engines.runner import Runner
-from apriori_kit.errors import InputError
+from apriori_kit.errors import AprioriError, InputError
 from apriori_kit.inputs import cells, dictionary, input_warnings
 from apriori_kit.inputs.batches import BLOCK, ITEMS, LENGTHS
 from apriori_kit.inputs.blocks import Blocks
-from apriori_kit.inputs.files.formats import open_files
-from apriori_kit.inputs.files.splits import not_utf8
-from apriori_kit.inputs.table import Blocking, Table
+from apriori_kit.inputs.files.formats import format_options, open_files
+from apriori_kit.inputs.table import BlockCount, Table
+from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 lazy from apriori_kit.inputs.frames.objects import open_object
 lazy from apriori_kit.inputs.layouts.table_source import TableSource
@@ -25,28 +25,39 @@ MOST_BASKETS = 2**31 - 1
 
 
 class Source(Protocol):
-    name: str
-    has_keys: bool  # as a long table has
+    """An input that has been opened, and whose layout is known."""
 
-    def prepare(self, engine: Engine[Any], blocking: Blocking) -> tuple[Job, Any]:
+    name: str
+    has_keys: bool  # Only a long table has keys.
+
+    def prepare(self, engine: Engine[Any], block_count: BlockCount) -> tuple[Job, Any]:
         """The loading job and its input."""
 
     def interpret(self, items: pa.Array) -> pa.Array:
-        """What the values that were read stand for."""
+        """The items that the values which the tasks read stand for."""
 
     def recovers_from(self, error: InputError) -> bool:
-        """Whether it will now prepare a job that may not meet this error."""
+        """Whether the next job from `prepare` will read in a way that may avoid this error."""
+
+    def check_unchanged(self) -> None:
+        """Raises InputError if the input has changed since it was opened."""
 
 
-def open_source(data: Any, options: Reading) -> Source:
-    """Checks what can be checked before an engine starts. Lines of text import no table's code."""
-    is_path = isinstance(data, str | os.PathLike)
-    opened = open_files(data, options) if is_path else open_object(data, options)
-    return TableSource(opened, options) if isinstance(opened, Table) else opened
+def open_source(data: Any, reading: Reading) -> Source:
+    """Opens a path or an object, and finds its layout. No engine is needed yet."""
+    if isinstance(data, str | os.PathLike):
+        opened = open_files(data, reading)
+    elif given := format_options(reading):
+        raise InputError(
+            f"{option(given[0])} is for files, and the data is a {type(data).__name__}."
+        )
+    else:
+        opened = open_object(data, reading)
+    return TableSource(opened, reading) if isinstance(opened, Table) else opened
 
 
-def load(source: Source, runner: Runner, blocking: Blocking) -> Blocks:
-    dataset, fetched = _run_job(source, runner, blocking)
+def load(source: Source, runner: Runner, block_count: BlockCount) -> Blocks:
+    dataset, fetched = _run_job(source, runner, block_count)
     summaries = [batch["summary"][0].tolist() for batch in fetched[BLOCK]]
     sizes = {part: baskets for part, baskets, _, _ in summaries}
     if not 0 < sum(sizes.values()) <= MOST_BASKETS:
@@ -67,26 +78,38 @@ def load(source: Source, runner: Runner, blocking: Blocking) -> Blocks:
 
 
 def _run_job(
-    source: Source, runner: Runner, blocking: Blocking
+    source: Source, runner: Runner, block_count: BlockCount
 ) -> tuple[Any, dict[str, list[Batch]]]:
     while True:
-        job, pieces = source.prepare(runner.engine, blocking)
         try:
-            return runner.run(job, pieces, fetch=[ITEMS, BLOCK, LENGTHS])
-        except InputError as error:
-            if not source.recovers_from(error):
+            loaded = _run_job_once(source, runner, block_count)
+        except (AprioriError, OSError) as error:
+            # A changed input is the real cause of whatever error it led to.
+            source.check_unchanged()
+            if not (isinstance(error, InputError) and source.recovers_from(error)):
                 raise
-        finally:
-            runner.engine.drop(pieces)
+        else:
+            source.check_unchanged()
+            return loaded
+
+
+def _run_job_once(
+    source: Source, runner: Runner, block_count: BlockCount
+) -> tuple[Any, dict[str, list[Batch]]]:
+    job, dataset = source.prepare(runner.engine, block_count)
+    try:
+        return runner.run(job, dataset, fetch=[ITEMS, BLOCK, LENGTHS])
+    finally:
+        runner.engine.drop(dataset)
 
 
 def _items_met(name: str, batches: list[Batch]) -> tuple[pa.Array, Array]:
-    """Every block's items, with their counts. One that is in none of its baskets is a null."""
-    # A block with no items cannot know their type.
+    """Every block's items and their counts. An item that is in no basket becomes a null."""
+    # A block with no items is left out, because its column may have the wrong type.
     columns = [batch.rows["item"] for batch in batches if len(batch)] or [arrays.texts([])]
     items, counts = pa.concat_arrays(columns), np.concatenate([b["count"] for b in batches])
     try:
         items.validate(full=True)
     except pa.ArrowInvalid:
-        raise not_utf8(name) from None
+        raise cells.not_utf8(name) from None
     return (items if counts.all() else dictionary.without(items, cells.mask(counts == 0))), counts

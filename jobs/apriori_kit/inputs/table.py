@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -9,21 +10,24 @@ import pyarrow as pa
 from apriori_kit.arrays import Array
 from apriori_kit.engines.contract import Batch, Engine
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.batches import Guard
 from apriori_kit.inputs.cells import is_list
 
 ROWS = "rows"
 CELLS_AT_ONCE = 1 << 20
 
-Blocking = Callable[[int | None], int]  # into how many blocks to cut so many bytes, if known
+# A BlockCount takes an input's size in bytes, or None if that is unknown, and gives its blocks.
+BlockCount = Callable[[int | None], int]
 Reader = Callable[[int, Iterator[Batch]], Iterator[pa.RecordBatch]]
 
 
 class Scan(NamedTuple):
-    """A task gets its part's rows from `read`, which it hands its batches named ROWS."""
+    """How tasks get a table's rows. A task calls `read` with its part and its ROWS batches."""
 
     read: Reader
     dataset: Any
     blocks: int
+    guard: Guard = nullcontext
 
 
 class SetCells(NamedTuple):
@@ -35,38 +39,41 @@ class SetCells(NamedTuple):
 
 class Table(ABC):
     name: str
-    labels: Sequence[Any]  # of its columns
+    labels: Sequence[Any]  # These are the names of the columns.
 
     @abstractmethod
     def head(self) -> list[pa.Array]:
         """The first rows of each column."""
 
     @abstractmethod
-    def scan(self, columns: Sequence[int], engine: Engine[Any], blocking: Blocking) -> Scan:
-        """Reads those columns, in that order. Each has one type throughout."""
+    def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
+        """Prepares to read those columns, in that order. Each has one type in all batches."""
 
     def is_one_hot(self) -> bool:
-        """For a table that can tell sooner than its `head` would."""
+        """Whether the table is known to be one-hot. If not, its `head` is examined."""
         return False
 
     def set_cells(self, columns: Sequence[int], threads: int) -> SetCells | None:
-        """For a one-hot table that has a quicker way than `scan`."""
+        """The cells that are set in a one-hot table, or None if it must be read with `scan`."""
         return None
 
     def interpret(self, items: pa.Array) -> pa.Array:
-        """What the values that were read stand for."""
+        """The items that the values which the tasks read stand for."""
         return items
 
     def recovers_from(self, error: InputError) -> bool:
-        """Whether it has changed how it scans, so that another try may succeed."""
+        """Whether the next `scan` will read in a way that may avoid this error."""
         return False
+
+    def check_unchanged(self) -> None:  # noqa: B027
+        """Raises InputError if the table's files have changed since it was opened."""
 
     def find(self, label: Any) -> int:
         return find_column(self.name, self.labels, label)
 
 
 def find_column(name: str, labels: Sequence[Any], label: Any) -> int:
-    """Letter case and the white space around a name count only where they tell columns apart."""
+    """A column's position. Letter case and white space are ignored unless a name matches as is."""
     found = [at for at, each in enumerate(labels) if each == label]
     found = found or [at for at, each in enumerate(labels) if loosely(each) == loosely(label)]
     if not found:
@@ -86,7 +93,7 @@ def listed(labels: Sequence[Any], most: int = 12) -> str:
 
 
 def rows_at_once(kinds: Sequence[pa.DataType], rows: int, cells: int) -> int:
-    """Of a table with so many rows and cells, where each item of a list is a cell."""
+    """The rows that a batch should have, for a table of this size. A list's items are cells."""
     if any(map(is_list, kinds)):
         return max(CELLS_AT_ONCE * rows // max(cells, 4 * rows, 1), 1)
     width = sum(1 / 8 if kind == pa.bool_() else 1 for kind in kinds)

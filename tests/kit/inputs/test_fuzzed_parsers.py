@@ -1,8 +1,7 @@
-"""Random bytes, with Numba's bounds checks on. Run as a script, this file does the fuzzing."""
+"""Feeds the parsers random bytes, with bounds checks on. The test runs this file as a script."""
 
 import csv
 import io
-import itertools
 import os
 import random
 import subprocess
@@ -11,14 +10,11 @@ import tempfile
 from pathlib import Path
 
 from apriori_kit import InputError
-from apriori_kit.inputs.batches import BASKETS
-from apriori_kit.inputs.blocks import recoded, recoding
 from apriori_kit.kernels.jit import cache
-from apriori_kit.mining.itemsets import started
-from apriori_kit.mining.request import ItemsetRequest
+from support import saving
 
-PIECES = [b"a", b"7", b"0", b"1", b"twelve bytes", "é".encode(), b",", b",", b" ", b"\n", b"\n"]
-ODD_PIECES = [
+TOKENS = [b"a", b"7", b"0", b"1", b"twelve bytes", "é".encode(), b",", b",", b" ", b"\n", b"\n"]
+ODD_TOKENS = [
     b'"',
     b'""',
     b";",
@@ -45,18 +41,7 @@ CALLS = [
 
 
 def loaded(path, **flags):
-    """The baskets, with no kernel but those of loading."""
-    with started(path, ItemsetRequest.of({"min_count": 1, **flags})) as run:
-        engine, blocks = run.engine, run.blocks
-    values = blocks.dictionary.values.to_pylist()
-    items = [str(values[at]) for at in blocks.dictionary.value_of]
-    baskets = []
-    for part, held in enumerate(blocks.dataset):
-        for batch in engine.stream([held], BASKETS):
-            offsets, codes = recoded(batch.lists("items"), recoding(part, blocks.side()))
-            spans = itertools.pairwise(offsets)
-            baskets += [sorted(items[code] for code in codes[a:b]) for a, b in spans]
-    return sorted(baskets)
+    return sorted(sorted(map(str, basket)) for basket in saving.loaded(path, **flags))
 
 
 def fuzz(folder, rounds):
@@ -64,7 +49,7 @@ def fuzz(folder, rounds):
     for _ in range(rounds):
         maps = chance.randint(1, 4)
         name, header, flags = chance.choice(CALLS)
-        noise = chance.choices(PIECES * 3 + ODD_PIECES, k=chance.choice([3, 10, 60]))
+        noise = chance.choices(TOKENS * 3 + ODD_TOKENS, k=chance.choice([3, 10, 60]))
         (folder / name).write_bytes(header + b"".join(noise))
         try:
             assert all(len(set(b)) == len(b) for b in loaded(folder / name, maps=maps, **flags))
@@ -94,12 +79,11 @@ def check_round_trip(path, chance, maps):
 
 
 def test_no_bytes_crash_a_parser_or_take_it_out_of_bounds():
-    subprocess.run(
-        [sys.executable, __file__, "200"], env=os.environ | {"NUMBA_BOUNDSCHECK": "1"}, check=True
-    )
+    variables = {"NUMBA_BOUNDSCHECK": "1", "PYTHONPATH": str(Path(saving.__file__).parents[1])}
+    subprocess.run([sys.executable, __file__, "200"], env=os.environ | variables, check=True)
 
 
 if __name__ == "__main__":
-    cache.compile_all = lambda: None  # only the kernels that loading calls are worth the wait
+    cache.compile_all = lambda: None  # Each loading kernel then compiles at its first call.
     with tempfile.TemporaryDirectory() as scratch:
         fuzz(Path(scratch), int(sys.argv[1]))

@@ -19,6 +19,7 @@ from support.saving import (
     save_parts,
     save_workbook,
     some_baskets,
+    write_delta,
     written,
 )
 
@@ -151,10 +152,13 @@ def test_reading_a_file_never_imports_pandas(tmp_path):
         for layout, flags in FLAGS.items()
         for each in FORMATS
     ]
+    rows = as_table("long", some_baskets())[0]
+    write_delta(tmp_path / "delta", rows, partition_by=["price", "product"])
+    calls.append((str(tmp_path / "delta" / "price=1.5"), FLAGS["long"]))
     script = f"""
 import sys, apriori_kit as ak
 ak.itemsets({str(lines)!r}, min_count=1)
-assert not {{"pyarrow.csv", "pyarrow.json", "python_calamine"}} & set(sys.modules)
+assert not {{"pyarrow.csv", "pyarrow.json", "python_calamine", "deltalake"}} & set(sys.modules)
 for path, flags in {calls!r}:
     ak.itemsets(path, min_count=1, **flags)
     assert "pandas" not in sys.modules, path

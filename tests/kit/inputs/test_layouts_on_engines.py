@@ -1,15 +1,24 @@
 """Tasks on Spark and Hadoop load each layout as those on this machine do."""
 
-import pytest
+import sys
 
+import pyarrow as pa
+import pytest
+lazy from pyspark.sql import SparkSession
+
+import apriori_kit as ak
+from apriori_kit.inputs import sources
 from support.saving import (
     FLAGS,
+    around_loading,
     as_table,
     counted,
+    loaded,
     mined,
     refusal,
     save_parts,
     some_baskets,
+    write_delta,
     written,
 )
 
@@ -18,10 +27,6 @@ FORMATS = {"baskets": "jsonl", "long": "csv.gz", "one-hot": "parquet", "attribut
 
 @pytest.fixture(scope="module")
 def session(java):
-    import sys
-
-    from pyspark.sql import SparkSession
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
@@ -31,14 +36,64 @@ def session(java):
         spark.stop()
 
 
-@pytest.mark.parametrize("layout", FLAGS)
-@pytest.mark.parametrize("engine", ["spark", "hadoop"])
-def test_files(request, tmp_path, engine, layout):
-    if engine == "spark":
+@pytest.fixture(params=[pytest.param("spark", marks=pytest.mark.java), "hadoop"])
+def engine(request):
+    if request.param == "spark":
         request.getfixturevalue("session")
+    return request.param
+
+
+def read_on(engine, data, *, hadoop_maps=1, **options):
+    """Counts what an engine loads. Each Hadoop task is a new process, so no further job runs."""
+    if engine == "spark":
+        return mined(data, engine=engine, maps=2, reduces=1, **options)
+    return counted(loaded(data, engine=engine, maps=hadoop_maps, reduces=1, **options))
+
+
+@pytest.mark.parametrize("layout", FLAGS)
+def test_files(tmp_path, engine, layout):
     table, baskets = as_table(layout, some_baskets())
     folder = save_parts(table, tmp_path / "parts", FORMATS[layout])
-    assert mined(folder, engine=engine, maps=2, reduces=1, **FLAGS[layout]) == counted(baskets)
+    maps = 2 if layout == "long" else 1
+    assert read_on(engine, folder, hadoop_maps=maps, **FLAGS[layout]) == counted(baskets)
+
+
+def test_a_delta_table(tmp_path, engine):
+    rows = pa.table({"shop": [1, 1, 2], "products": [["a", "b"], ["c"], ["a"]], "n": [1, 2, 3]})
+    write_delta(tmp_path, rows, partition_by="shop").delete("n = 2")
+    assert read_on(engine, tmp_path) == counted(["ab", "a"])
+
+
+def test_an_input_that_is_rewritten_before_the_tasks_read_it(tmp_path, engine):
+    path = written(tmp_path, "a.dat", "1 2\n1 3\n")
+    with around_loading(before=lambda: path.write_text("4 5\n4 6\n")):
+        assert "a.dat changed during the run" in refusal(path, engine=engine, maps=1)
+
+
+@pytest.mark.parametrize("change", ["rewritten", "removed", "none"])
+@pytest.mark.parametrize("flags", [{"layout": "baskets"}, FLAGS["long"]], ids=["lines", "long"])
+def test_spark_reads_the_input_again_when_it_loses_the_baskets(
+    session, tmp_path, monkeypatch, flags, change
+):
+    header = "order,product\n" * ("item" in flags)
+    path, load = written(tmp_path, "a.csv", header + "x,a\nx,b\ny,a\ny,b\n"), sources.load
+    expected = counted(["ab", "ab"] if header else ["xa", "xb", "ya", "yb"])
+
+    def load_and_lose(*arguments):
+        blocks = load(*arguments)
+        session.catalog.clearCache()
+        if change == "rewritten":
+            path.write_text(header + "x,a\nx,a\ny,b\ny,b\n")
+        if change == "removed":
+            path.unlink()
+        return blocks
+
+    monkeypatch.setattr(sources, "load", load_and_lose)
+    if change == "none":
+        assert mined(path, engine="spark", maps=1, **flags) == expected
+    else:
+        with pytest.raises(ak.RunError, match=r"a\.csv changed during the run"):
+            mined(path, engine="spark", maps=1, **flags)
 
 
 @pytest.mark.parametrize("layout", FLAGS)

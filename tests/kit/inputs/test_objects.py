@@ -71,7 +71,7 @@ def test_a_sparse_matrix_is_never_made_dense(as_frame):
     rows, columns = 200_000, 2_000
     matrix = sparse.csr_matrix((np.ones(rows), np.arange(rows) % columns, np.arange(rows + 1)))
     data = pd.DataFrame.sparse.from_spmatrix(matrix) if as_frame else matrix
-    mined([[1]])  # loads the kernels
+    mined([[1]])  # This loads the kernels before memory is traced.
     tracemalloc.start()
     try:
         assert len(ak.itemsets(data, min_count=100, layout="one-hot")) == columns
@@ -92,8 +92,8 @@ def test_a_sparse_matrix_is_never_made_dense(as_frame):
         (pa.array([[1, 2], [3, 4], [5, 6]], pa.list_(pa.int8(), 2))[1:], {}, [[3, 4], [5, 6]]),
         (pd.DataFrame({"id": [1, 2], "items": [{"a"}, ("a", "b")]}), {}, ["a", "ab"]),
         (pd.DataFrame([("a", "b", NAN), ("a", None, ""), ("b", "a", NAN)]), {}, ["ab", "a", "ab"]),
-        (pd.DataFrame([[7, 8], [7]]), {"layout": "baskets"}, [[7, 8], [7]]),
-        (pd.DataFrame([[7, 8]] * 300 + [[7.5]]), FLAGS["baskets"], [[7, 8]] * 300 + [[7.5]]),
+        (pd.DataFrame([[7, 8], [7, NAN]]), {"layout": "baskets"}, [[7, 8], [7]]),
+        (pd.DataFrame([[7, 8]] * 300 + [[7.5, NAN]]), FLAGS["baskets"], [[7, 8]] * 300 + [[7.5]]),
         (pd.DataFrame({"x": ["a"], "Unnamed: 1": ["b"]}), FLAGS["baskets"], ["ab"]),
         (pd.DataFrame({"a": [1, 1, NAN], "b": [1, NAN, 1]}), {}, ["ab", "a", "b"]),
         (pd.DataFrame({"a": [True, None], "b": [False, False]}, dtype="boolean"), {}, ["a", ""]),

@@ -6,7 +6,17 @@ import random
 import pytest
 
 from apriori_kit.inputs.files import csv_table
-from support.saving import FLAGS, as_table, counted, mined, refusal, save, some_baskets, written
+from support.saving import (
+    FLAGS,
+    around_loading,
+    as_table,
+    counted,
+    mined,
+    refusal,
+    save,
+    some_baskets,
+    written,
+)
 
 ITEMS = ["tea", "whole milk", "crème", "jam", "rye bread", "figs"]
 LONG = {"basket": "order", "item": "product"}
@@ -73,6 +83,8 @@ def test_another_encoding_is_asked_for_and_then_read(tmp_path, layout, encoding)
         ("a.csv", "item1,item2\nitem2\n", {}, [["item1", "item2"], ["item2"]]),
         ("a.txt", "a;b\nb\n", {"separator": ";"}, ["ab", "b"]),
         ("a.csv", "id,x,y\n1,a,b\n2,b,\n", {"layout": "baskets", "basket": "id"}, ["ab", "b"]),
+        ("a.csv", "id,x,y\n1,a,b\n2,,\n,,\n", {"layout": "baskets", "basket": "id"}, ["ab", ""]),
+        ("a.csv", "id,a,b\n7,1,0\n8,,\n,,\n", {"layout": "one-hot", "basket": "id"}, ["a", ""]),
         ("a.csv", "order;product;price\n1;a;1,5\n1;b;2,5\n", LONG, ["ab"]),
         ("a.csv", "order,product\n1,a\n\x001,b\n2,\n,\n", LONG, ["ab", ""]),
         ("a.txt", "order  product\n1   a\n 1\tb\n", LONG, ["ab"]),
@@ -133,6 +145,13 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.jsonl", '["a"]\n', {"separator": ";"}, "Leave out separator"),
         ("a.jsonl", '["a"]\n["b"\n', {}, "as JSON Lines"),
         ("a.jsonl", '["a"]\n[1]\n', {}, "as JSON Lines"),
+        (
+            "a.jsonl",
+            f'{{"order": {10**19 + 1}, "product": "a"}}',
+            LONG,
+            "too large to read exactly",
+        ),
+        ("a.jsonl", f"[{10**19}, {10**19 + 1}]", {}, "too large to read exactly"),
         ("a.json", '[{"a": 1}]', {}, "is one JSON array"),
         ("a.json", '[\n  ["a"],\n  ["b"]\n]', {}, "is one JSON array"),
         ("a.jsonl", '{"items": [{"a": 1}]}', {}, "must be text or a number"),
@@ -172,7 +191,7 @@ def test_one_enormous_line_is_refused(tmp_path, flags):
 
 
 @pytest.mark.parametrize(
-    ("rows", "doubt"),
+    ("rows", "warning"),
     [
         ("1,Tea\n2,TEA\n", "such as 'TEA' and 'Tea'"),
         ("1,a b\n2,a\xa0b\n", r"such as 'a b' and 'a\xa0b'"),
@@ -182,14 +201,22 @@ def test_one_enormous_line_is_refused(tmp_path, flags):
         ('1,"tea, milk"\n2,jam\n', "no key with two items"),
     ],
 )
-def test_what_is_read_as_written_with_a_warning(tmp_path, caplog, rows, doubt):
+def test_what_is_read_as_written_with_a_warning(tmp_path, caplog, rows, warning):
     assert mined(written(tmp_path, "a.csv", "order,product\n" + rows), **LONG)[0] == 2
-    assert doubt in caplog.text
+    assert warning in caplog.text
 
 
 def test_one_long_line_is_a_basket(tmp_path):
     path = written(tmp_path, "line.dat", "1 2 " * 1_000_000 + "3")
     assert mined(path, maps=4) == counted([[1, 2, 3]])
+
+
+def test_only_a_malformed_row_makes_the_job_run_again(tmp_path):
+    name, jobs = "Check its quotes and separators. ", []
+    path = written(tmp_path, f"{name}.csv", "order,product\n1,a\n,b\n")
+    with around_loading(before=lambda: jobs.append("load")):
+        assert "order is empty" in refusal(path, **LONG)
+    assert jobs == ["load"]
 
 
 def test_a_folder_of_unlike_files_is_refused(tmp_path):

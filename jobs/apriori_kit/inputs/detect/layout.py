@@ -1,7 +1,6 @@
-"""Settles a table's layout and which columns count, or says which flags would."""
+"""Chooses a table's layout and the columns to read, or says which options are needed."""
 
 import re
-from collections import defaultdict
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -18,44 +17,44 @@ _INDEX_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 
 
 class Layout(NamedTuple):
-    name: str  # one of the public four, or `lists` for baskets in one column
-    columns: list[int]  # for `long`, those of the key and then that of the items
-    between: str = ""  # the items of a list that is written as text
+    name: str  # This is one of the four public layouts, or `lists` for baskets in one column.
+    columns: list[int]  # A long table's key columns come first, and its item column last.
+    separator: str = ""  # This stands between the items of a list that is written as text.
 
 
-def choose(table: Table, options: Reading) -> Layout:
-    if options.item is not None and options.layout in ("one-hot", "attributes"):
+def choose(table: Table, reading: Reading) -> Layout:
+    if reading.item is not None and reading.layout in ("one-hot", "attributes"):
         raise InputError(
-            f"{option(layout=options.layout)} takes its items from every column. "
+            f"{option(layout=reading.layout)} takes its items from every column. "
             f"Leave out {option('item')}."
         )
-    keys = list(dict.fromkeys(map(table.find, options.basket)))
-    item = None if options.item is None else table.find(options.item)
+    keys = list(dict.fromkeys(map(table.find, reading.basket)))
+    item = None if reading.item is None else table.find(reading.item)
     if item in keys:
         raise InputError(
-            f"{option('basket')} and {option('item')} both name {options.item}. Name two columns."
+            f"{option('basket')} and {option('item')} both name {reading.item}. Name two columns."
         )
-    if options.layout in (None, "long") and keys and item is not None:
+    if reading.layout in (None, "long") and keys and item is not None:
         return Layout("long", [*keys, item])
-    if options.layout == "long":
-        raise _not_evident(table, options)
+    if reading.layout == "long":
+        raise _not_evident(table, reading)
     if item is not None:
         column = table.head()[item]
         if cells.is_list(column.type):
             return Layout("lists", [item])
-        if options.layout is None or not cells.is_text(cells.value_type(column.type)):
-            raise _not_evident(table, options)
-        return Layout("lists", [item], _between_items(table.name, options.item, column))
+        if reading.layout is None or not cells.is_text(cells.value_type(column.type)):
+            raise _not_evident(table, reading)
+        return Layout("lists", [item], _list_separator(table.name, reading.item, column))
 
     indexes = {at for at, label in enumerate(table.labels) if _INDEX_NAME.fullmatch(str(label))}
-    if options.layout == "baskets":  # a header often names only the first of a basket's cells
+    if reading.layout == "baskets":  # A header often names only the first of a basket's cells.
         indexes = {at for at in indexes if at == 0 or str(table.labels[at]).startswith("__")}
     columns = sorted(set(range(len(table.labels))) - indexes - set(keys))
     if not columns:
         raise InputError(f"{table.name} has no named column to take items from.")
-    if options.layout in ("one-hot", "attributes"):
-        return Layout(options.layout, columns)
-    if options.layout is None and table.is_one_hot():
+    if reading.layout in ("one-hot", "attributes"):
+        return Layout(reading.layout, columns)
+    if reading.layout is None and table.is_one_hot():
         return Layout("one-hot", columns)
     head = table.head()
     lists = [at for at in columns if cells.is_list(head[at].type)]
@@ -66,22 +65,19 @@ def choose(table: Table, options: Reading) -> Layout:
         )
     if lists:
         return Layout("lists", lists)
-    if options.layout == "baskets":
+    if reading.layout == "baskets":
         return Layout("baskets", columns)
-    alike = defaultdict(list)  # a wide table's columns are judged together
-    for at in columns:
-        alike[head[at].type].append(head[at])
-    if all(_is_flags(pa.concat_arrays(each)) for each in alike.values()):
+    if all(_is_flags(values) for _, values in cells.joined_by_type([head[at] for at in columns])):
         return Layout("one-hot", columns)
     if not keys and _is_bare_baskets(table, head):
         return Layout("baskets", columns)
-    raise _not_evident(table, options)
+    raise _not_evident(table, reading)
 
 
-def _between_items(name: str, label: object, column: pa.Array) -> str:
+def _list_separator(name: str, label: object, column: pa.Array) -> str:
     texts = [str(cells.shown(cell, most=None)) for cell in cells.as_text(column).drop_null()]
     marks = [mark for mark in SEPARATORS if any(mark in text for text in texts)]
-    marks = marks if texts else [","]  # there is nothing to split
+    marks = marks if texts else [","]  # With no text to split, any separator will do.
     if len(marks) != 1 or any(text.startswith(("[", "{")) for text in texts):
         raise InputError(
             f"Cannot tell how the column {label!r} of {name} lists its items. Put just one of "
@@ -91,7 +87,7 @@ def _between_items(name: str, label: object, column: pa.Array) -> str:
 
 
 def _is_flags(column: pa.Array) -> bool:
-    """Only 0/1 and true/false are evident: `yes` or `f` may be an attribute's value."""
+    """Whether the values are 0/1 or true/false. A `yes` or an `f` may be an attribute's value."""
     if column.type == pa.bool_():
         return True
     if pa.types.is_nested(column.type) or "binary" in str(column.type):
@@ -101,24 +97,24 @@ def _is_flags(column: pa.Array) -> bool:
 
 
 def _is_bare_baskets(table: Table, head: list[pa.Array]) -> bool:
-    """What pandas makes of lists of words: columns with no names, of text alone."""
+    """Whether the columns are numbered and hold only text, as pandas makes from lists of words."""
     return len(head) > 1 and all(
         label == at and (cells.is_text(column.type) or column.null_count == len(column))
         for at, (label, column) in enumerate(zip(table.labels, head, strict=True))
     )
 
 
-def _not_evident(table: Table, options: Reading) -> InputError:
+def _not_evident(table: Table, reading: Reading) -> InputError:
     def guess(given: object, pattern: str) -> object:
         names = [str(label) for label in table.labels]
         fits = (n for word in pattern.split("|") for n in names if re.search(word, n, re.I))
         return given if given is not None else next(fits, "COLUMN")
 
-    keys = [guess(key, KEY_NAME) for key in options.basket or [None]]
-    flags = option(basket=keys if len(keys) > 1 else keys[0], item=guess(options.item, ITEM_NAME))
+    keys = [guess(key, KEY_NAME) for key in reading.basket or [None]]
+    flags = option(basket=keys if len(keys) > 1 else keys[0], item=guess(reading.item, ITEM_NAME))
     others = (
         ""
-        if options.layout == "long"
+        if reading.layout == "long"
         else f", or else {option('layout')} one-hot, attributes or baskets"
     )
     return InputError(

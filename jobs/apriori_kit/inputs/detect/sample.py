@@ -1,10 +1,10 @@
-"""A text file's first rows, and whether they are those of a table."""
+"""Splits a text file's first rows into cells, and judges whether they look like a table."""
 
 import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -33,12 +33,12 @@ _COLUMN_NAME = re.compile(
 
 class Row(NamedTuple):
     cells: list[str]
-    start: int  # in the file's bytes
+    start: int  # `start` and `end` are byte offsets in the file.
     end: int
 
 
 def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
-    """Those from `start` on that are not blank."""
+    """The first rows that are not blank, from the byte `start` on."""
     ends = [start]
 
     def lines() -> Iterator[str]:
@@ -52,7 +52,7 @@ def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
         if separator
         else map(str.split, lines())
     )
-    with suppress(csv.Error):  # a cell too long for it ends the sample
+    with suppress(csv.Error):  # A cell that is too long for the csv module ends the sample.
         for cells in split:
             if any(cells := [cell.strip(BLANKS) for cell in cells] if separator else cells):
                 rows.append(Row(cells, start, ends[-1]))
@@ -70,7 +70,10 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
 
 
 def below_title(rows: Sequence[Row]) -> Sequence[Row]:
-    """A title fills a few cells on the left. A header fills the last column, or most of them."""
+    """The rows from the header on.
+
+    A title fills a few cells on the left, while a header fills the last column or most columns.
+    """
     rows = list(itertools.dropwhile(_is_comment, rows))
     width = usual_width(rows)[0]
     used = {at for row in rows for at, cell in enumerate(row.cells[:width]) if cell}
@@ -87,11 +90,11 @@ def is_numbers(cells: Sequence[str]) -> bool:
 
 
 def has_numbered_names(rows: Sequence[Row]) -> bool:
-    """Such as `Item 1, Item 2`, above baskets that hold no such items."""
+    """Whether the first row is like `Item 1, Item 2`, and no basket has such an item."""
     names = rows[0].cells
     numbers = [re.sub(r"\D", "", name) for name in names]
     counts_up = any(numbers == [str(first + n) for n in range(len(names))] for first in (0, 1))
-    below = {cell for row in rows[1:] for cell in row.cells}
+    below = cells_below_first(rows)
     return (
         len(names) > 1
         and counts_up
@@ -103,23 +106,37 @@ def has_numbered_names(rows: Sequence[Row]) -> bool:
 
 
 def has_column_names(rows: Sequence[Row]) -> bool:
-    """Such as `TID, Items`, above baskets that hold no such items."""
-    names, below = {*filter(None, rows[0].cells)}, {cell for row in rows[1:] for cell in row.cells}
-    is_named = all(len(name) > 1 and _COLUMN_NAME.fullmatch(name) for name in names)
-    return is_named and len(names) > 1 and bool(below) and not names & below
+    """Whether the first row is like `TID, Items`, and no basket has such an item."""
+    names = {*filter(None, rows[0].cells)}
+    is_named = _share_of_column_names(names) == 1 and all(len(name) > 1 for name in names)
+    return is_named and len(names) > 1 and len(rows) > 1 and is_first_row_new(rows)
+
+
+def cells_below_first(rows: Sequence[Row]) -> set[str]:
+    return {cell for row in rows[1:] for cell in row.cells}
+
+
+def is_first_row_new(rows: Sequence[Row]) -> bool:
+    """Whether none of the first row's values occurs in a later row."""
+    return cells_below_first(rows).isdisjoint(filter(None, rows[0].cells))
+
+
+def _share_of_column_names(names: Collection[str]) -> float:
+    """The share of the names that are usual for columns, such as `order id` or `price`."""
+    return sum(bool(_COLUMN_NAME.fullmatch(name)) for name in names) / max(len(names), 1)
 
 
 def has_header(rows: Sequence[Row]) -> bool:
-    """Whether the first row names columns. Mined as baskets, a table gives a plausible answer."""
+    """Whether the first row names columns. A table mined as baskets would give a wrong answer."""
     header = rows[0].cells
     names = [cell for cell in header if cell]
-    below = [row.cells for row in rows[1:] if row.cells != header]
+    without_repeats = [rows[0], *(row for row in rows if row.cells != header)]
+    below = [row.cells for row in without_repeats[1:]]
     if not below:
         return False
     even = [cells for cells in below if len(cells) == len(header)]
     columns = list(zip(*even, strict=True)) if len(even) * 10 >= len(below) * 9 else []
-    is_new = not set(names) & {cell for cells in below for cell in cells}
-    is_named = sum(bool(_COLUMN_NAME.fullmatch(name)) for name in names) * 2 > len(names)
+    is_new, is_named = is_first_row_new(without_repeats), _share_of_column_names(names) > 1 / 2
     if is_named and (is_new or columns) and len({re.sub(r"\d", "", n) for n in names}) > 1:
         return True
     if len(columns) < 2:
@@ -139,7 +156,7 @@ def has_header(rows: Sequence[Row]) -> bool:
 
 
 def is_headless_table(rows: Sequence[Row]) -> bool:
-    """Rows of flags, or a basket's number in front of each item."""
+    """Whether the rows are one-hot flags, or have a basket's number in front of each item."""
     cells = [row.cells for row in rows]
     width, share = usual_width(rows)
     if share < 1 or width < 2 or len(rows) < 4:
@@ -148,8 +165,8 @@ def is_headless_table(rows: Sequence[Row]) -> bool:
     if not _is_measures(keys) or len(set(keys)) < 2:
         return _is_flags(cells)
     has_words = any(not any(map(_MEASURE.fullmatch, column)) for column in others if any(column))
-    runs = sum(1 for _ in itertools.groupby(keys))
-    is_grouped = width == 2 and 10 <= runs == len(set(keys)) <= len(keys) * 2 // 3
+    groups = sum(1 for _ in itertools.groupby(keys))
+    is_grouped = width == 2 and 10 <= groups == len(set(keys)) <= len(keys) * 2 // 3
     return has_words or is_grouped or _is_flags(cells)
 
 
@@ -158,7 +175,7 @@ def _is_measures(column: Sequence[str]) -> bool:
 
 
 def _is_flags(rows: Sequence[list[str]]) -> bool:
-    """All columns but an index are flags. A basket would not repeat an item, as such a row must."""
+    """Whether all columns but one hold flags, and some row repeats a value, as no basket would."""
     if not any(len({*filter(None, row)}) < sum(map(bool, row)) for row in rows):
         return False
     columns = [{TRUTHS.get(cell.lower()) for cell in c if cell} for c in zip(*rows, strict=True)]

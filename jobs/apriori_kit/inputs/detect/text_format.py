@@ -4,13 +4,13 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.cells import not_utf8
 from apriori_kit.inputs.detect import sample
 from apriori_kit.inputs.detect.sample import SAMPLE_ROWS, SEPARATORS, Row
-from apriori_kit.inputs.files.lines import read_head
-from apriori_kit.inputs.files.splits import Split, TextFormat, not_utf8
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 
@@ -22,22 +22,41 @@ _PREAMBLE = re.compile(
 )
 
 
-def sniff(file: Split, options: Reading, *, is_table: bool = False) -> tuple[Split, list[Row]]:
-    """The file with its format, which has columns if it is a table, and then its first rows."""
-    head = read_head(file)
+class TextFile(NamedTuple):
+    name: str
+    extension: str
+    head: bytes  # These are the file's first lines, as UTF-8.
+    separator: str | None  # The separator is known in advance only for a converted workbook.
+
+
+@dataclass(frozen=True)
+class TextFormat:
+    """How a file is written. A file that is not text uses only `columns`."""
+
+    separator: str | None = None  # None stands for any white space.
+    header_bytes: int = 0  # The first row or basket starts at this byte.
+    marks: tuple[str, ...] = ()  # These tokens are not items.
+    names: dict[str, str] = field(default_factory=dict)  # SPMF's @ITEM lines name tokens.
+    columns: tuple[str, ...] = ()  # Only a table has columns.
+    has_header: bool = True
+
+
+def sniff(file: TextFile, reading: Reading, *, is_table: bool) -> tuple[TextFormat, list[Row]]:
+    """The file's format, and its first rows if it is a table. `is_table` rules out baskets."""
+    head = file.head
     preamble = _PREAMBLE.match(head)
     assert preamble
     start = preamble.end()
-    stated = file.format.separator or options.separator or (preamble[1] or b"").decode("latin-1")
-    is_table |= bool(options.basket) or options.item is not None
-    is_table |= options.layout not in (None, "baskets")
+    stated = file.separator or reading.separator or (preamble[1] or b"").decode("latin-1")
+    is_table |= bool(reading.basket) or reading.item is not None
+    is_table |= reading.layout not in (None, "baskets")
     if not (is_table or stated) and _is_fimi(head):
-        return file, []
-    if is_table or options.layout is None:
+        return TextFormat(), []
+    if is_table or reading.layout is None:
         separator, rows = _as_table(head, start, stated)
-        if table := _find_columns(file, rows, separator, options, is_table=is_table):
-            _check_table(file, head, table[0])
-            return replace(file, format=table[0]), table[1]
+        if table := _find_columns(file, rows, separator, reading, is_table=is_table):
+            _check_table(file.name, head, table[0])
+            return table
 
     body = head[start : start + (1 << 16)].decode(errors="replace")
     lines = [line.strip(" ") for line in re.split(r"[\r\n]+", body, maxsplit=SAMPLE_ROWS)]
@@ -47,7 +66,7 @@ def sniff(file: Split, options: Reading, *, is_table: bool = False) -> tuple[Spl
     rows = sample.first_rows(head, start, separator)
     if rows and separator and sample.has_numbered_names(rows):
         start = rows[0].end
-    elif rows and options.layout is None:
+    elif rows and reading.layout is None:
         _refuse_title(file.name, head, rows)
     elif rows and sample.has_column_names(rows):
         raise InputError(
@@ -59,17 +78,17 @@ def sniff(file: Split, options: Reading, *, is_table: bool = False) -> tuple[Spl
     has_marks = separator is None and any(row.cells[-2:] == list(_SPMF_MARKS) for row in rows)
     names = dict(re.findall(r"@ITEM=([^=]+)=(.*\S)", preamble[2].decode(errors="replace")))
     marks = _SPMF_MARKS if has_marks else ()
-    return replace(file, format=TextFormat(separator, start, marks, names)), []
+    return TextFormat(separator, start, marks, names), []
 
 
 def _is_fimi(head: bytes) -> bool:
-    """Whole numbers between spaces, and not only the 0 and 1 of a matrix."""
+    """Whether the text is whole numbers between spaces, and not just a matrix of 0 and 1."""
     others = head.partition(b"\n")[2].translate(None, b"01 \r\n")
     return others.isdigit() and not head.translate(None, b"0123456789 \r\n")
 
 
 def _as_table(head: bytes, start: int, stated: str) -> tuple[str | None, list[Row]]:
-    """The separator that gives most rows the same number of cells, and those rows."""
+    """The separator that gives the most rows an equal number of cells, and the rows it gives."""
 
     def evenness(choice: tuple[str | None, list[Row]]) -> tuple[bool, float, int]:
         width, share = sample.usual_width(choice[1])
@@ -84,14 +103,14 @@ def _as_table(head: bytes, start: int, stated: str) -> tuple[str | None, list[Ro
 
 
 def _find_columns(
-    file: Split, rows: Sequence[Row], separator: str | None, options: Reading, *, is_table: bool
+    file: TextFile, rows: Sequence[Row], separator: str | None, reading: Reading, *, is_table: bool
 ) -> tuple[TextFormat, list[Row]] | None:
     if not rows:
         if is_table:
             raise InputError(f"{file.name} has no header and no rows.")
         return None
-    named = [str(name).strip().casefold() for name in (*options.basket, options.item)]
-    named = named[:-1] if options.item is None else named
+    named = [str(name).strip().casefold() for name in (*reading.basket, reading.item)]
+    named = named[:-1] if reading.item is None else named
     holds_names = (set(named) <= {cell.casefold() for cell in row.cells} for row in rows)
     by_number = bool(named) and all(name.isdigit() for name in named)
     at = next((at for at, holds in enumerate(holds_names) if holds), None)
@@ -114,23 +133,24 @@ def _find_columns(
         return TextFormat(separator, table[0].start, columns=numbers, has_header=False), [*table]
     header, below = table[0].cells, table[1:]
     if len(header) + 1 == width and any(row.cells[-1] for row in below):
-        header = ["", *header]  # R leaves out the name of its column of row names
+        header = ["", *header]  # R writes no header cell for its column of row names.
     columns = (*header[:width], *[""] * (width - len(header)), *filter(None, header[width:]))
     return TextFormat(separator, table[0].end, columns=columns), [*below]
 
 
-def _check_table(file: Split, head: bytes, table: TextFormat) -> None:
+def _check_table(name: str, head: bytes, table: TextFormat) -> None:
     try:
         head[: table.header_bytes].decode()
     except UnicodeDecodeError:
-        raise not_utf8(file.name) from None
-    # Arrow would take the quotes for part of the item. Blanking quoted cells leaves only those.
+        raise not_utf8(name) from None
+    # Arrow reads a quote that follows a space as part of the item. Such quotes are the ones that
+    # remain when the properly quoted cells are removed.
     if not table.separator or f"{table.separator} ".encode() not in head:
         return
     separator = re.escape(table.separator.encode())
     unquoted = re.sub(rb'(?m)(^|%s)"(?:[^"]|"")*"' % separator, rb"\1", head[table.header_bytes :])
     if re.search(rb'%s +"' % separator, unquoted):
-        raise InputError(f"{file.name} has spaces between a separator and a quote. Remove them.")
+        raise InputError(f"{name} has spaces between a separator and a quote. Remove them.")
 
 
 def _find_separator(name: str, extension: str, lines: list[str]) -> str | None:
@@ -175,10 +195,7 @@ def _refuse_title(name: str, head: bytes, rows: list[Row]) -> None:
     )
     gaps = [at for at in range(1, len(rows)) if rows[at].start > rows[at - 1].end]
     stands_apart = (
-        len(rows) > 10
-        and len(gaps) == 1
-        and gaps[0] <= 4
-        and not set(filter(None, rows[0].cells)) & {cell for row in rows[1:] for cell in row.cells}
+        len(rows) > 10 and len(gaps) == 1 and gaps[0] <= 4 and sample.is_first_row_new(rows)
     )
     line = head[rows[0].start : rows[0].end].decode(errors="replace").strip()
     if words_above_numbers or stands_apart or line.startswith("# "):

@@ -1,4 +1,4 @@
-"""Tables in delimited text, parsed by Arrow a run of whole lines at a time."""
+"""Reads tables in delimited text. Arrow parses a few MiB of whole lines at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -10,30 +10,30 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from apriori_kit import arrays
-from apriori_kit.errors import InputError
+from apriori_kit.engines.contract import Engine
+from apriori_kit.errors import InputError, MalformedRowError
 from apriori_kit.inputs import dictionary
-from apriori_kit.inputs.cells import BLANKS
+from apriori_kit.inputs.cells import BLANKS, not_utf8
 from apriori_kit.inputs.detect.sample import TRUTHS, Row
-from apriori_kit.inputs.files.file_table import FileTable, SplitReader, places
+from apriori_kit.inputs.files.file_table import FileTable, SplitReader, positions
 from apriori_kit.inputs.files.lines import LONGEST_LINE, read_texts
-from apriori_kit.inputs.files.splits import Split, not_utf8
+from apriori_kit.inputs.files.splits import InputFiles, Split
+from apriori_kit.inputs.table import BlockCount, Scan
 from apriori_kit.kernels.loading import parsing
 from apriori_kit.kernels.loading.dictionary import SLACK
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 from apriori_kit.options.sizes import MIB
 
-# Each call to Arrow has a cost of its own, and more for every column.
+# Each call to Arrow has a fixed cost for every column, so a wide table is read in larger chunks.
 _READ_BYTES, _BYTES_A_COLUMN, _MOST_READ_BYTES = 4 * MIB, 1500, 32 * MIB
 _MALFORMED = "Check its quotes and separators."
 
 
 class CsvTable(FileTable):
-    def __init__(
-        self, name: str, files: Sequence[Split], rows: Sequence[Row], options: Reading
-    ) -> None:
-        text = files[0].format
-        if not text.has_header and not (options.basket or options.item is not None):
+    def __init__(self, found: InputFiles, rows: Sequence[Row], reading: Reading) -> None:
+        name, text = found.name, found.files[0].format
+        if not text.has_header and not (reading.basket or reading.item is not None):
             raise InputError(
                 f"{name} looks like a table with no header, whose first row is "
                 f"{', '.join(rows[0].cells)[:60]}.\nAdd a header, or number the columns as in "
@@ -43,14 +43,23 @@ class CsvTable(FileTable):
         even = [row.cells for row in rows if len(row.cells) == len(text.columns)]
         even = [row for row in even if tuple(row) != text.columns]
         head = [arrays.texts([row[at] for row in even]) for at in range(len(text.columns))]
-        super().__init__(name, files, head)
-        if options.layout == "attributes" and options.item is None:
+        super().__init__(found, head)
+        if reading.layout == "attributes" and reading.item is None:
             _refuse_missing_header(name, text.columns, even)
-        # Where a table writes nothing for false, a row of empty cells is a basket. A long table
-        # drops such rows itself.
+        # If a one-hot table leaves false cells empty, a row of empty cells is an empty basket.
+        # With an item column, the layout's own code drops the empty rows.
         truths = {TRUTHS.get(cell.lower()) for row in even for cell in row if cell}
-        writes_no_false = options.layout in (None, "one-hot") and truths == {True}
-        self._keeps_empty_rows = writes_no_false or options.item is not None
+        writes_no_false = reading.layout in (None, "one-hot") and truths == {True}
+        self._keeps_empty_rows = writes_no_false or reading.item is not None
+        # A row that has a key is a basket even if its other cells are all empty.
+        keys = map(self.find, reading.basket) if reading.item is None else ()
+        self._keys = [text.columns[at] for at in keys if at < len(text.columns)]
+
+    def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
+        labels = [self.labels[at] for at in columns if at < len(self._files[0].format.columns)]
+        for file in (file for file in self._files if file.bad_cells):
+            file.refuse_bad_cells(set(range(len(file.format.columns))) - {*positions(file, labels)})
+        return super().scan(columns, engine, block_count)
 
     def interpret(self, items: pa.Array) -> pa.Array:
         for item in items.filter(pc.match_substring_regex(items, "[\r\n]"))[:1].to_pylist():
@@ -58,12 +67,12 @@ class CsvTable(FileTable):
         return dictionary.interpret(items, (), {})
 
     def recovers_from(self, error: InputError) -> bool:
-        """A cut may have fallen on a line break inside quotes. One task a file is sure to know."""
+        """A split may have started at a line break inside quotes, so whole files are read next."""
         was_cut, self._may_cut = self._may_cut, False
-        return was_cut and _MALFORMED in str(error)
+        return was_cut and isinstance(error, MalformedRowError)
 
     def _reader(self) -> SplitReader:
-        return partial(_read_split, self._keeps_empty_rows)
+        return partial(_read_split, self._keeps_empty_rows, self._keys)
 
 
 def _refuse_missing_header(name: str, header: Sequence[str], rows: Sequence[list[str]]) -> None:
@@ -76,9 +85,10 @@ def _refuse_missing_header(name: str, header: Sequence[str], rows: Sequence[list
 
 
 def _read_split(
-    keeps_empty_rows: bool, split: Split, labels: Sequence[str]
+    keeps_empty_rows: bool, keys: Sequence[str], split: Split, labels: Sequence[str]
 ) -> Iterator[list[pa.Array]]:
-    wanted = places(split, labels)
+    """The `keys` columns are read only to tell which rows are empty."""
+    wanted = positions(split, [*labels, *(key for key in keys if key not in labels)])
     parser, unfinished = _Parser(split, wanted), b""
     names = [*arrays.texts([split.format.columns[at] for at in wanted]).cast(pa.string())]
     empty = [arrays.text("").cast(pa.string())] * len(wanted)
@@ -89,13 +99,13 @@ def _read_split(
         if len(unfinished) > LONGEST_LINE:
             break
         for columns in (batch.columns for batch in rows or () if len(batch)):
-            if split.format.has_header:  # files that were joined repeat it
+            if split.format.has_header:  # Files that were concatenated repeat their header.
                 columns = _without_rows(columns, names)
             if not keeps_empty_rows:
                 columns = _without_rows(columns, empty)
-            yield columns
+            yield columns[: len(labels)]
     if unfinished:
-        raise InputError(f"{split.name} has a quote that never closes. {_MALFORMED}")
+        raise MalformedRowError(f"{split.name} has a quote that never closes. {_MALFORMED}")
 
 
 def _without_rows(columns: list[pa.Array], unwanted: Sequence[pa.Scalar]) -> list[pa.Array]:
@@ -118,11 +128,11 @@ def _single_spaced(text: bytes) -> bytes:
 
 class _Parser:
     def __init__(self, split: Split, wanted: Sequence[int]) -> None:
-        self._piece = split
+        self._split = split
         self._separator = split.format.separator or " "
         self._names = [str(at) for at in range(len(split.format.columns))]
         self._is_wanted = np.isin(np.arange(len(self._names)), wanted).view(np.uint8)
-        # As text, because `007` is not `7`. Only the distinct items are checked for UTF-8.
+        # Cells are read as text, because `007` is not `7`. The driver checks the items for UTF-8.
         self._conversion = csv.ConvertOptions(
             check_utf8=False,
             include_columns=[str(at) for at in wanted],
@@ -130,8 +140,8 @@ class _Parser:
         )
 
     def parse(self, text: bytes) -> list[pa.RecordBatch] | None:
-        """None if the text ends inside quotes."""
-        if self._piece.format.separator is None:
+        """The text's rows, or None if the text ends inside quotes."""
+        if self._split.format.separator is None:
             text = _single_spaced(text)
         if b'"' in text and self._ends_in_quotes(text):
             return None
@@ -141,28 +151,30 @@ class _Parser:
             return list(self._read_uneven(text).to_batches())
 
     def _ends_in_quotes(self, text: bytes) -> bool:
-        """Refuses the quotes that Arrow would misread in silence."""
+        """Also refuses any quote that Arrow would misread without an error."""
         padded = np.frombuffer(text + b"\n" * SLACK, np.uint8)
         stray = parsing.find_stray_quote(padded, len(text), ord(self._separator), self._is_wanted)
         if stray >= 0:
             cell = text[stray : stray + 60].splitlines()[0].decode(errors="replace")
-            raise InputError(
-                f"{self._piece.name} has a quote that does not close at its cell's end, at "
+            raise MalformedRowError(
+                f"{self._split.name} has a quote that does not close at its cell's end, at "
                 f"{cell!r}. {_MALFORMED}"
             )
         return stray == parsing.LEFT_OPEN
 
     def _read(self, text: bytes, on_odd_row: Callable[[Any], str] | None) -> pa.Table:
-        reading = csv.ReadOptions(
+        in_one_block = csv.ReadOptions(
             use_threads=False, block_size=len(text) + 1, column_names=self._names
         )
         splitting = csv.ParseOptions(
             delimiter=self._separator, newlines_in_values=True, invalid_row_handler=on_odd_row
         )
-        return csv.read_csv(pa.BufferReader(text or b"\n"), reading, splitting, self._conversion)
+        return csv.read_csv(
+            pa.BufferReader(text or b"\n"), in_one_block, splitting, self._conversion
+        )
 
     def _read_uneven(self, text: bytes) -> pa.Table:
-        """Passes over empty rows of another width."""
+        """Skips empty rows that have the wrong number of cells, and refuses any other such row."""
         causes = []
 
         def on_odd_row(row: csv.InvalidRow) -> str:
@@ -173,10 +185,10 @@ class _Parser:
             return "error"
 
         try:
-            text.decode()  # Arrow would print a traceback as it hands over such a row
+            text.decode()  # Arrow prints a traceback if a row for `on_odd_row` is not UTF-8.
             return self._read(text, on_odd_row)
         except UnicodeDecodeError:
-            raise not_utf8(self._piece.name) from None
+            raise not_utf8(self._split.name) from None
         except pa.ArrowInvalid as error:
             cause = causes[0] if causes else f"a row that cannot be read ({str(error)[:80]})"
-            raise InputError(f"{self._piece.name} has {cause}. {_MALFORMED}") from error
+            raise MalformedRowError(f"{self._split.name} has {cause}. {_MALFORMED}") from error

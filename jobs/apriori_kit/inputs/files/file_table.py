@@ -1,4 +1,4 @@
-"""A table in files, which the tasks read for themselves."""
+"""The base of the tables in files, whose rows the tasks read for themselves."""
 
 from abc import abstractmethod
 from collections import Counter
@@ -8,29 +8,28 @@ from typing import Any
 
 import pyarrow as pa
 
-from apriori_kit import arrays
 from apriori_kit.concurrency import progress
 from apriori_kit.engines.contract import Batch, Engine
 from apriori_kit.errors import InputError
-from apriori_kit.inputs.files import splits
-from apriori_kit.inputs.files.splits import Split
-from apriori_kit.inputs.table import Blocking, Scan, Table, as_rows, find_column, listed, loosely
+from apriori_kit.inputs.files import changes, splits
+from apriori_kit.inputs.files.splits import InputFiles, Split
+from apriori_kit.inputs.table import BlockCount, Scan, Table, as_rows, find_column, listed, loosely
 
-# Gives the columns of those labels in a split's rows.
+# A SplitReader yields a split's rows in batches, each as the columns that have the given labels.
 SplitReader = Callable[[Split, Sequence[str]], Iterator[list[pa.Array]]]
 
 
 class FileTable(Table):
-    def __init__(self, name: str, files: Sequence[Split], first_rows: list[pa.Array]) -> None:
+    def __init__(self, found: InputFiles, first_rows: list[pa.Array]) -> None:
         """`first_rows` is a sample of the first file. Each file's format lists its columns."""
-        self.name = name
-        self._files = files
+        self.name = found.name
+        self._files, self._check_unchanged = found.files, found.check_unchanged
         self._may_cut = True
-        first = files[0]
-        self.labels = [*first.format.columns, *(label for label, _ in first.partition)]
-        self._head = [*first_rows, *(arrays.texts([value]) for _, value in first.partition)]
-        for file in files:
-            theirs = [*file.format.columns, *(label for label, _ in file.partition)]
+        first = found.files[0]
+        self.labels = _labels_of(first)
+        self._head = [*first_rows, *(value for _, value in first.partition)]
+        for file in found.files:
+            theirs = _labels_of(file)
             if odd := sorted(({*map(loosely, theirs)} ^ {*map(loosely, self.labels)}) - {""}):
                 raise InputError(
                     f"Only one of {first.name} and {file.name} has the column {listed(odd)}. "
@@ -38,23 +37,28 @@ class FileTable(Table):
                 )
 
     @abstractmethod
-    def _reader(self) -> SplitReader: ...
+    def _reader(self) -> SplitReader:
+        """The function that tasks call to read a split. It must be possible to pickle it."""
 
     def head(self) -> list[pa.Array]:
         return self._head
 
-    def scan(self, columns: Sequence[int], engine: Engine[Any], blocking: Blocking) -> Scan:
-        blocks = blocking(self._bytes_to_read(columns))
-        partitioned = splits.partition(self._files, blocks, engine, cuts=self._may_cut)
-        read = partial(_read, self._reader(), partitioned, [self.labels[at] for at in columns])
-        return Scan(read, engine.put([[] for _ in partitioned]), blocks)
+    def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
+        blocks = block_count(self._bytes_to_read(columns))
+        splits_by_block = splits.partition(self._files, blocks, engine, may_cut=self._may_cut)
+        read = partial(_read, self._reader(), splits_by_block, [self.labels[at] for at in columns])
+        dataset = engine.put([[] for _ in splits_by_block])
+        return Scan(read, dataset, blocks, partial(changes.guard, splits_by_block))
+
+    def check_unchanged(self) -> None:
+        self._check_unchanged()
 
     def _bytes_to_read(self, columns: Sequence[int]) -> int:
         return splits.bytes_to_read(self._files)
 
 
-def places(split: Split, labels: Sequence[str]) -> list[int]:
-    """Where a file has those columns: each part may order and spell them in its own way."""
+def positions(split: Split, labels: Sequence[str]) -> list[int]:
+    """The positions of those columns in one file. Each part may order and spell them its way."""
     columns = split.format.columns
     counted = Counter(columns)
     exact = {label: at for at, label in enumerate(columns) if counted[label] == 1}
@@ -64,15 +68,20 @@ def places(split: Split, labels: Sequence[str]) -> list[int]:
     ]
 
 
+def _labels_of(file: Split) -> list[str]:
+    return [*file.format.columns, *(label for label, _ in file.partition)]
+
+
 def _read(
     read_split: SplitReader,
-    partitioned: Sequence[Sequence[Split]],
+    splits_by_block: Sequence[Sequence[Split]],
     labels: Sequence[str],
     part: int,
     _: Iterator[Batch],
 ) -> Iterator[pa.RecordBatch]:
-    for split in partitioned[part]:
-        constants = {label: arrays.text(value) for label, value in split.partition}
+    for split in splits_by_block[part]:
+        constants = {label: value[0] for label, value in split.partition}
+        # Even if only partition columns are wanted, one stored column must give the rows' number.
         stored = [label for label in labels if label not in constants] or split.format.columns[:1]
         for columns in read_split(split, stored):
             found = dict(zip(stored, columns, strict=True))

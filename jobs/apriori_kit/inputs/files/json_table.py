@@ -1,4 +1,4 @@
-"""Tables in JSON Lines: an object a line, or a list of items a line."""
+"""Reads tables in JSON Lines, where each line is an object or a list of items."""
 
 import codecs
 import re
@@ -7,23 +7,27 @@ from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import json
 
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.detect.text_format import TextFormat
 from apriori_kit.inputs.files.file_table import FileTable, SplitReader
 from apriori_kit.inputs.files.lines import read_head, read_texts
-from apriori_kit.inputs.files.splits import Split, TextFormat
+from apriori_kit.inputs.files.splits import InputFiles, Split
 from apriori_kit.options.reading import Reading
 
 _LIST_COLUMN = "items"
 _SAMPLE_FILES = 4
+_EXACT_FLOATS = 2**53  # From this size on, two different integers may be the same float.
 _WHOLE_ARRAY = re.compile(rb"\s*\[\s*[\[{]")
 
 
 class JsonTable(FileTable):
     """The first lines settle the fields and their types, so that all tasks agree on them."""
 
-    def __init__(self, name: str, files: Sequence[Split], options: Reading) -> None:
+    def __init__(self, found: InputFiles, reading: Reading) -> None:
+        name, files = found.name, found.files
         heads = [read_head(file) for file in files]
         starts = [len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8) for head in heads]
         self._is_lists = heads[0][starts[0] :].lstrip().startswith(b"[")
@@ -40,18 +44,19 @@ class JsonTable(FileTable):
         self._schema = pa.schema([field.with_type(_as_written(field.type)) for field in guessed])
         sample = _parse(name, text, self._is_lists, json.ParseOptions(explicit_schema=self._schema))
         columns = tuple(self._schema.names)
-        # Where every field holds items, one that first shows later must not be passed over.
+        # If every field holds items, a field that first appears after the sample is an error.
         has_list = any(pa.types.is_list(field.type) for field in self._schema)
-        self._takes_all = options.item is None and not has_list
+        self._takes_all = reading.item is None and not has_list
         files = [replace(file, format=replace(file.format, columns=columns)) for file in files]
-        super().__init__(name, files, [column.combine_chunks() for column in sample.columns])
+        head = [column.combine_chunks() for column in sample.columns]
+        super().__init__(replace(found, files=files), head)
 
     def _reader(self) -> SplitReader:
         return partial(_read_split, self._schema, self._is_lists, self._takes_all)
 
 
 def _as_written(kind: pa.DataType) -> pa.DataType:
-    """Arrow takes text that looks like a date for one."""
+    """Undoes Arrow's guess that text which looks like a date is a timestamp."""
     if pa.types.is_list(kind):
         return pa.list_(_as_written(kind.value_type))
     return pa.string() if pa.types.is_timestamp(kind) or pa.types.is_null(kind) else kind
@@ -64,23 +69,36 @@ def _texts(split: Split) -> Iterator[bytes]:
 def _read_split(
     schema: pa.Schema, is_lists: bool, takes_all: bool, split: Split, labels: Sequence[str]
 ) -> Iterator[list[pa.Array]]:
-    options = json.ParseOptions(
+    parsing = json.ParseOptions(
         explicit_schema=schema if takes_all else pa.schema(map(schema.field, labels)),
         unexpected_field_behavior="error" if takes_all else "ignore",
     )
     for text in _texts(split):
-        for batch in _parse(split.name, text, is_lists, options).to_batches():
-            yield batch.select(labels).columns
+        for batch in _parse(split.name, text, is_lists, parsing).to_batches():
+            columns = batch.select(labels).columns
+            for label, column in zip(labels, columns, strict=True):
+                _refuse_rounded(split.name, label, column)
+            yield columns
 
 
-def _parse(name: str, text: bytes, is_lists: bool, options: json.ParseOptions) -> pa.Table:
-    if is_lists:  # Arrow reads only objects
+def _refuse_rounded(name: str, label: str, column: pa.Array) -> None:
+    """Arrow reads an integer beyond int64 as a float, which could merge two keys or items."""
+    values = column.flatten() if pa.types.is_list(column.type) else column
+    if pa.types.is_floating(values.type) and (pc.max(pc.abs(values)).as_py() or 0) >= _EXACT_FLOATS:
+        raise InputError(
+            f"{name} has a number in the field {label!r} that is too large to read exactly. "
+            "Put that field's values in quotes."
+        )
+
+
+def _parse(name: str, text: bytes, is_lists: bool, parsing: json.ParseOptions) -> pa.Table:
+    if is_lists:  # Arrow reads only objects, so each list is wrapped in one.
         opening = b'{"%s":' % _LIST_COLUMN.encode()
         lines = [line for line in text.splitlines() if line.strip()]
         text = opening + (b"}\n" + opening).join(lines) + b"}\n"
     try:
-        reading = json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-        return json.read_json(pa.BufferReader(text), reading, options)
+        in_one_block = json.ReadOptions(use_threads=False, block_size=len(text) + 1)
+        return json.read_json(pa.BufferReader(text), in_one_block, parsing)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
         cause = re.sub(r"^JSON parse error: | in row \d+$", "", str(error)).rstrip(".")
         raise InputError(

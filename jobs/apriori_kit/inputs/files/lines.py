@@ -1,10 +1,10 @@
-"""Reads a text file's start, and a split's whole lines."""
+"""Reads whole lines from a text file: its first lines, or those of a split."""
 
 import sys
 from collections.abc import Iterator
 
 from apriori_kit.errors import InputError
-from apriori_kit.inputs.files.splits import Split, reading
+from apriori_kit.inputs.files.splits import Split, reading_errors
 from apriori_kit.kernels.loading.dictionary import SLACK
 from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import MIB, format_size
@@ -14,7 +14,8 @@ _READ_BYTES = 1 * MIB
 _HEAD_BYTES = 1 << 16
 _LONGEST_HEAD = 8 * MIB
 _HEAD_LINES = 8
-_BYTES_A_STRAY_ZERO = 1000  # a till's export may have one, which is read as white space
+# Text may have one zero byte in this many, as some tills write. A zero is read as white space.
+_BYTES_A_STRAY_ZERO = 1000
 _SIGNATURES = {
     b"\x1f\x8b": "It is gzipped: give it a name that ends in .gz.",
     b"PAR1": "It is Parquet: give it a name that ends in .parquet.",
@@ -24,15 +25,15 @@ _SIGNATURES = {
 
 
 def read_head(split: Split) -> bytes:
-    """Enough whole lines to tell how the file is written, in UTF-8."""
-    with reading(split.name), split.open() as stream:
+    """The file's first whole lines as UTF-8. There are enough to tell how the file is written."""
+    with reading_errors(split.name), split.open() as stream:
         head = more = bytes(stream.read(_HEAD_BYTES))
         if head.count(0) > 1 + len(head) // _BYTES_A_STRAY_ZERO or head.startswith(b"\x1f\x8b"):
             known = (way for start, way in _SIGNATURES.items() if head.startswith(start))
             way_out = next(known, f"If it is UTF-16, add {option(encoding='utf-16')}.")
             cause = f"{split.name} is not {split.encoding} text: it has zero bytes."
             raise InputError(f"{cause} {way_out}")
-        # The names of SPMF's items may run on for longer, and so may the lines of a wide table.
+        # More is read while SPMF's @ITEM lines go on, or while a wide table has shown few lines.
         while b"@ITEM=" in more or (
             len(head) < _LONGEST_HEAD and max(map(head.count, b"\r\n")) < _HEAD_LINES
         ):
@@ -45,13 +46,13 @@ def read_head(split: Split) -> bytes:
 
 
 def read_lines(split: Split, size: int = _READ_BYTES) -> Iterator[tuple[bytearray, int, int]]:
-    """Yields (buffer, start, end) of whole lines in UTF-8. The buffer is used again."""
-    # From one byte early, everything up to the first line break belongs to the split before.
+    """Yields (buffer, start, end), where that range holds whole lines. The buffer is reused."""
+    # Reading starts one byte early, and all up to the first line break is the previous split's.
     skips_line = split.start > split.format.header_bytes
     position = split.start - 1 if skips_line else split.format.header_bytes
     stop = split.stop if split.is_splittable else sys.maxsize
     buffer, held, has_more = bytearray(size + SLACK), 0, True
-    with reading(split.name), split.open(position) as stream:
+    with reading_errors(split.name), split.open(position) as stream:
         while has_more and position < stop:
             if held + SLACK == len(buffer):
                 buffer = _grown(buffer, split)

@@ -1,51 +1,48 @@
-"""Finds an input's files, and cuts them into pieces for the tasks."""
+"""Cuts an input's files into splits, and assigns the splits to blocks."""
 
-import posixpath
-import shutil
-import tempfile
-import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
-from urllib.parse import unquote
+from typing import Any, NamedTuple
 
 import pyarrow as pa
-from pyarrow import fs
 
 from apriori_kit.engines.contract import Engine
 from apriori_kit.errors import InputError
-from apriori_kit.options.naming import option
-from apriori_kit.storage import failures, files
+from apriori_kit.inputs.detect.text_format import TextFormat
+from apriori_kit.storage import files
+from apriori_kit.storage.failures import describe
+from apriori_kit.storage.versions import Version
 
-_COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
-_INFLATION = 6  # how much larger a compressed file is taken to be when it is read
+_INFLATION = 6  # A compressed file is assumed to grow this many times when it is read.
 
 
-@dataclass(frozen=True)
-class TextFormat:
-    separator: str | None = None  # None for any white space
-    header_bytes: int = 0
-    marks: tuple[str, ...] = ()  # tokens that are not items
-    names: dict[str, str] = field(default_factory=dict)  # what the file calls its items
-    columns: tuple[str, ...] = ()  # of a table
-    has_header: bool = True
+class BadCell(NamedTuple):
+    """A cell of a converted workbook that has no usable value."""
+
+    column: int
+    row_end: int  # The cell's row ends at this byte of the converted file.
+    content: str  # A message says that the workbook "has" this.
+    address: str
 
 
 @dataclass(frozen=True)
 class Split:
     """The lines, or the row groups, that start in a range of a file's bytes."""
 
-    name: str  # as the user knows it
+    name: str  # Messages call the file by this name.
     location: str
-    extension: str  # without that of its compression
+    version: Version | None  # A run's private copy of a file has no version, as it cannot change.
+    extension: str  # This is `.csv` for `orders.csv.gz`.
     compression: str | None
     encoding: str
     start: int
     stop: int
     format: TextFormat = field(default_factory=TextFormat)
-    partition: tuple[tuple[str, str], ...] = ()  # from the folders above it, such as `year=2024`
-    copy: Copy | None = None  # where `location` is temporary
+    # A folder such as `year=2024` gives a column. Each array holds that column's one value.
+    partition: tuple[tuple[str, pa.Array], ...] = ()
+    copy: object = None  # A temporary copy at `location` exists as long as this is referenced.
+    bad_cells: tuple[BadCell, ...] = ()
 
     @property
     def is_splittable(self) -> bool:
@@ -55,8 +52,17 @@ class Split:
     def size(self) -> int:
         return self.stop - self.start
 
+    def refuse_bad_cells(self, unread_columns: Container[int] = ()) -> None:
+        """A bad cell does no harm in a column that is not read, or in a title above the header."""
+        for column, row_end, content, address in self.bad_cells:
+            if column not in unread_columns and row_end >= self.format.header_bytes:
+                raise InputError(
+                    f"{self.name} has {content} in the cell {address}. "
+                    "Correct or clear such cells in a spreadsheet program, and save the workbook."
+                )
+
     def open(self, position: int = 0) -> pa.NativeFile:
-        """Text comes as UTF-8."""
+        """Opens the file at a position. The stream is decompressed, and text comes as UTF-8."""
         filesystem, path = files.resolve(self.location)
         if self.is_splittable:
             stream = filesystem.open_input_file(path)
@@ -68,117 +74,59 @@ class Split:
         return stream
 
 
-def find_files(source: files.Location, encoding: str) -> list[Split]:
-    """A split for each whole file: the source itself, or the parts in a folder."""
-    if source == "-":
-        raise InputError("Standard input cannot be cut into blocks. Save it, and give the file.")
-    filesystem, path = files.resolve(source)
-    with reading(str(source)):
-        found = list(_walk(filesystem, filesystem.get_file_info(path), ()))
-    pieces = []
-    for entry, below in found:
-        name = posixpath.join(str(source), *below)
-        if entry.type == fs.FileType.NotFound:
-            raise InputError(f"{name} does not exist.")
-        if entry.type != fs.FileType.File:
-            raise InputError(f"{name} is not a plain file. Give a file, or a folder of files.")
-        stem, extension = posixpath.splitext(name.lower())
-        compression = _COMPRESSIONS.get(extension)
-        extension = posixpath.splitext(stem)[1] if compression else extension
-        location = entry.path if files.is_local(source) else name
-        partition = tuple(map(_column_and_value, below[:-1]))
-        split = Split(name, location, extension, compression, encoding, 0, entry.size)
-        pieces.append(replace(split, partition=partition))
-    if not any(split.size for split in pieces):
-        raise InputError(f"{source} is empty: it has no baskets.")
-    return [split for split in pieces if split.size]
+@dataclass(frozen=True)
+class InputFiles:
+    """The files of one input, each as a split that covers the whole file."""
+
+    name: str
+    files: Sequence[Split]
+    check_unchanged: Callable[[], None]  # Raises InputError if the input is no longer as listed.
 
 
-def _column_and_value(folder: str) -> tuple[str, str]:
-    column, _, value = folder.partition("=")
-    return unquote(column), "" if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
-
-
-def _walk(
-    filesystem: fs.FileSystem, entry: fs.FileInfo, below: tuple[str, ...]
-) -> Iterator[tuple[fs.FileInfo, tuple[str, ...]]]:
-    """Enters only the folders of a partitioned table: any other may hold something else."""
-    if entry.type != fs.FileType.Directory or (below and "=" not in below[-1]):
-        yield entry, below
-        return
-    for inner in sorted(
-        filesystem.get_file_info(fs.FileSelector(entry.path)), key=lambda f: f.path
-    ):
-        if not inner.base_name.startswith((".", "_", "~$")):
-            yield from _walk(filesystem, inner, (*below, inner.base_name))
-
-
-def bytes_to_read(pieces: Sequence[Split]) -> int:
-    return sum(split.size * (_INFLATION if split.compression else 1) for split in pieces)
+def bytes_to_read(splits: Sequence[Split]) -> int:
+    return sum(split.size * (_INFLATION if split.compression else 1) for split in splits)
 
 
 def partition(
-    whole_files: Sequence[Split], blocks: int, engine: Engine[Any], *, cuts: bool = True
+    whole_files: Sequence[Split], blocks: int, engine: Engine[Any], *, may_cut: bool = True
 ) -> list[list[Split]]:
-    """Deals the bytes into at most so many blocks of about equal size, in their order."""
-    total, done = sum(split.size for split in whole_files), 0
-    partitioned: list[list[Split]] = [[] for _ in range(blocks)]
+    """The splits of each of at most `blocks` blocks. Blocks are of similar size, and in order."""
+    total, done = sum(file.size for file in whole_files), 0
+    splits_by_block: list[list[Split]] = [[] for _ in range(blocks)]
     for file in whole_files:
-        light = replace(file.format, names={})  # only the driver needs these, and the copy
-        split = replace(file, location=engine.share(file.location), format=light, copy=None)
+        split = _for_tasks(file, engine)
         start = split.start
         while start < split.stop:
             block = done * blocks // total
             room = -(-(block + 1) * total // blocks) - done
-            stop = min(start + room, split.stop) if cuts and split.is_splittable else split.stop
-            partitioned[block].append(replace(split, start=start, stop=stop))
+            stop = min(start + room, split.stop) if may_cut and split.is_splittable else split.stop
+            splits_by_block[block].append(replace(split, start=start, stop=stop))
             done, start = done + stop - start, stop
-    return [pieces for pieces in partitioned if pieces]
+    return [splits for splits in splits_by_block if splits]
 
 
-class Copy:
-    """A file that tasks read in the place of one that they cannot. It lasts as long as this."""
-
-    def __init__(self) -> None:
-        self.file = tempfile.NamedTemporaryFile(prefix="apriori-kit-")  # noqa: SIM115
-        weakref.finalize(self, failures.discard, self.file)
-
-    def in_place_of(self, split: Split) -> Split:
-        with failures.spilling():
-            self.file.flush()
-        plain = replace(split, compression=None, encoding="utf-8")
-        return replace(plain, location=self.file.name, stop=self.file.tell(), copy=self)
-
-
-def seekable(binary: Split) -> Split:
-    split = replace(binary, encoding="utf-8")
-    if not split.compression:
-        return split
-    copy = Copy()
-    with reading(split.name), split.open() as stream, failures.spilling():
-        shutil.copyfileobj(stream, copy.file)
-    return copy.in_place_of(split)
+def _for_tasks(file: Split, engine: Engine[Any]) -> Split:
+    """The file where the tasks can read it, and without what only the driver needs."""
+    location = engine.share(file.location)
+    version = file.version if location == file.location else None
+    without_names = replace(file.format, names={})
+    return replace(file, location=location, version=version, format=without_names, copy=None)
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def reading_errors(name: str) -> Iterator[None]:
+    """Turns a failure to read the named file into an InputError."""
     try:
         yield
     except UnicodeError as error:
         raise InputError(f"{name} is not in the given encoding: {error}.") from error
     except OSError as error:
         if type(error).__module__.startswith("requests"):
-            raise  # HDFS may answer a retry
-        raise InputError(f"Cannot read {name}: {_first_line(failures.describe(error))}.") from error
+            raise  # The engine retries a task after an OSError, and HDFS may then answer.
+        raise InputError(f"Cannot read {name}: {first_line(describe(error))}.") from error
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
-        raise InputError(f"Cannot read {name}: {_first_line(str(error))}.") from error
+        raise InputError(f"Cannot read {name}: {first_line(str(error))}.") from error
 
 
-def not_utf8(name: str) -> InputError:
-    return InputError(
-        f"{name} is not UTF-8 text. Name its encoding, such as {option(encoding='cp1252')}."
-    )
-
-
-def _first_line(text: str) -> str:
+def first_line(text: str) -> str:
     return text.partition("\n")[0][:200].rstrip(". ")

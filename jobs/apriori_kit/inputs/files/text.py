@@ -1,25 +1,91 @@
-"""The loading task for text: a basket a line."""
+"""Opens text files, and loads those that have a basket on each line."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Lists
-from apriori_kit.engines.contract import Batch, Side
+from apriori_kit.engines.contract import Batch, Engine, Job, Side
 from apriori_kit.errors import InputError
-from apriori_kit.inputs.batches import BlockSummary
+from apriori_kit.inputs import dictionary
+from apriori_kit.inputs.batches import BlockSummary, guarded, map_only
 from apriori_kit.inputs.coder import Coder
-from apriori_kit.inputs.files.lines import read_lines
-from apriori_kit.inputs.files.splits import Split
+from apriori_kit.inputs.detect.sample import Row
+from apriori_kit.inputs.detect.text_format import TextFile, sniff
+from apriori_kit.inputs.files import changes, splits
+from apriori_kit.inputs.files.lines import read_head, read_lines
+from apriori_kit.inputs.files.splits import InputFiles, Split
+from apriori_kit.inputs.table import BlockCount, Table
 from apriori_kit.kernels.loading import parsing
+from apriori_kit.options.naming import option
+from apriori_kit.options.reading import Reading
+lazy from apriori_kit.inputs.files.csv_table import CsvTable
 
 
-def load_text(
-    blocks: Sequence[Sequence[Split]], part: int, _: Iterator[Batch], side: Side
+def open_text(found: InputFiles, reading: Reading) -> Table | TextSource:
+    """The first file decides whether the input is a table, or has a basket on each line."""
+    first, rows = _with_format(found.files[0], reading, is_table=False)
+    is_table = bool(first.format.columns)
+    others = [_with_format(file, reading, is_table=is_table)[0] for file in found.files[1:]]
+    described = replace(found, files=[first, *others])
+    if is_table:
+        return CsvTable(described, rows, reading)
+    for file in described.files:
+        if file.format.columns:
+            raise InputError(
+                f"{file.name} looks like a table, and {first.name} like a basket a line. "
+                f"Say which they are with {option('layout')}."
+            )
+        file.refuse_bad_cells()
+    return TextSource(described)
+
+
+def _with_format(file: Split, reading: Reading, *, is_table: bool) -> tuple[Split, list[Row]]:
+    text = TextFile(file.name, file.extension, read_head(file), file.format.separator)
+    text_format, rows = sniff(text, reading, is_table=is_table)
+    return replace(file, format=text_format), rows
+
+
+class TextSource:
+    """Text files that have a basket on each line."""
+
+    has_keys = False
+
+    def __init__(self, found: InputFiles) -> None:
+        self.name = found.name
+        self._found = found
+
+    def prepare(self, engine: Engine[Any], block_count: BlockCount) -> tuple[Job, Any]:
+        blocks = block_count(splits.bytes_to_read(self._found.files))
+        splits_by_block = splits.partition(self._found.files, blocks, engine)
+        job = Job("load", "", map_only(_load_lines, splits_by_block))
+        guard = partial(changes.guard, splits_by_block)
+        return guarded(job, guard), engine.put([[] for _ in splits_by_block])
+
+    def interpret(self, items: pa.Array) -> pa.Array:
+        formats = [file.format for file in self._found.files]
+        names = {token: name for each in formats for token, name in each.names.items()}
+        if any(names[token] != name for each in formats for token, name in each.names.items()):
+            raise InputError(f"The files in {self.name} give one item two names in @ITEM lines.")
+        return dictionary.interpret(items, max(each.marks for each in formats), names)
+
+    def recovers_from(self, error: InputError) -> bool:
+        return False
+
+    def check_unchanged(self) -> None:
+        self._found.check_unchanged()
+
+
+def _load_lines(
+    splits_by_block: Sequence[Sequence[Split]], part: int, _: Iterator[Batch], side: Side
 ) -> Iterator[Batch]:
     parser, summary = _Parser(), BlockSummary(part)
-    for split in blocks[part]:
+    for split in splits_by_block[part]:
         for buffer, start, end in read_lines(split):
             baskets = parser.parse(split, buffer, start, end)
             yield from summary.add(baskets, known_items=len(parser.coder))

@@ -11,7 +11,7 @@ from apriori_kit.inputs.layouts.one_hot import not_a_flag
 from apriori_kit.inputs.layouts.segments import Segments, gather
 from apriori_kit.inputs.table import CELLS_AT_ONCE, SetCells
 
-_UNSET = ("0", "0.0", "False", "nan", "<NA>")  # what a sparse column may leave out
+_UNSET = ("0", "0.0", "False", "nan", "<NA>")  # These fill values of a sparse column mean false.
 
 
 class Finder:
@@ -19,7 +19,7 @@ class Finder:
         self._name, self._labels = name, labels
 
     def in_dense(self, matrix: Array, threads: int) -> SetCells:
-        """Goes along the matrix as it lies in memory: by rows or by columns."""
+        """Searches a NumPy matrix in the order of its memory, which is by rows or by columns."""
         by_column = abs(matrix.strides[0]) < abs(matrix.strides[1])
         lines = matrix.T if by_column else matrix
         step = max(CELLS_AT_ONCE // max(lines.shape[1], 1), 1)
@@ -38,22 +38,22 @@ class Finder:
         return SetCells(*gather(held, len(matrix)))
 
     def in_columns(self, columns: Sequence[Any], rows: int) -> SetCells:
-        """For pandas' arrays, sparse or not."""
+        """Searches a pandas array for each column. The arrays may be sparse."""
         found, values = zip(*map(_set_in, columns), strict=True)
         places = np.repeat(np.arange(len(found), dtype=np.uint32), [*map(len, found)])
-        runs = self._checked(np.concatenate(found), places, np.concatenate(values))
-        return SetCells(*gather([runs], rows))
+        segments = self._checked(np.concatenate(found), places, np.concatenate(values))
+        return SetCells(*gather([segments], rows))
 
     def in_sparse(self, matrix: Any) -> SetCells:
-        """For SciPy's CSR matrix, which may list a cell twice, or one that is zero."""
+        """Searches SciPy's CSR matrix, which may list a cell twice, or list one that is zero."""
         if not matrix.has_canonical_format:
             matrix = matrix.copy()
             matrix.sum_duplicates()
         if (matrix.data == 1).all():
             return SetCells(matrix.indptr, matrix.indices.astype(np.uint32))
         rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-        runs = self._checked(rows, matrix.indices, matrix.data)
-        return SetCells(*gather([runs], matrix.shape[0]))
+        segments = self._checked(rows, matrix.indices, matrix.data)
+        return SetCells(*gather([segments], matrix.shape[0]))
 
     def _checked(self, rows: Array, columns: Array, values: Array | None) -> Segments:
         if values is None or (is_set := values == 1).all():
@@ -68,7 +68,7 @@ def _set_in(column: Any) -> tuple[Array, Array]:
     if hasattr(column, "sp_index") and str(column.fill_value) in _UNSET:
         return column.sp_index.to_int_index().indices, column.sp_values
     values = np.asarray(column)
-    if values.dtype == object:  # it has pandas' own missing value
+    if values.dtype == object:  # A column that holds `pd.NA` converts to objects.
         values = column.to_numpy(float, na_value=0)
     rows = np.flatnonzero(values if values.dtype == bool else values != 0)
     return rows, values[rows]

@@ -1,4 +1,4 @@
-"""Tables that the caller holds: Arrow's, pandas', and matrices. Only wanted columns are touched."""
+"""Reads the caller's Arrow, Polars and pandas tables and matrices, one wanted column at a time."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -14,13 +14,21 @@ from apriori_kit.errors import InputError
 from apriori_kit.inputs import cells
 from apriori_kit.inputs.detect.sample import SAMPLE_ROWS
 from apriori_kit.inputs.frames import matrices
-from apriori_kit.inputs.table import ROWS, Blocking, Scan, SetCells, Table, read_given, rows_at_once
+from apriori_kit.inputs.table import (
+    ROWS,
+    BlockCount,
+    Scan,
+    SetCells,
+    Table,
+    read_given,
+    rows_at_once,
+)
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 
-_MISSING = ("nan", "<NA>", "NaT")  # how pandas spells a cell that is not text
+_MISSING = ("nan", "<NA>", "NaT")  # pandas' missing values print like this.
 _BYTES_A_CELL = 16
-_NUMBERS = "biuf"  # NumPy's kinds
+_NUMBERS = "biuf"  # These are NumPy's kinds of booleans, integers and floats.
 
 
 class _MemoryTable(Table):
@@ -33,9 +41,9 @@ class _MemoryTable(Table):
         columns = (self._column(at, slice(SAMPLE_ROWS)) for at in range(len(self.labels)))
         return [c.combine_chunks() if isinstance(c, pa.ChunkedArray) else c for c in columns]
 
-    def scan(self, columns: Sequence[int], engine: Engine[Any], blocking: Blocking) -> Scan:
+    def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
         table = pa.table({str(at): self._column(at, slice(None)) for at in columns})
-        blocks = blocking(table.nbytes)
+        blocks = block_count(table.nbytes)
         step = max(-(-len(table) // blocks), 1)
         at_once = rows_at_once(table.schema.types, len(table), table.nbytes // _BYTES_A_CELL)
         parts = [
@@ -68,7 +76,7 @@ class PolarsTable(_MemoryTable):
 
 
 class MatrixTable(_MemoryTable):
-    """NumPy's, or SciPy's sparse one."""
+    """A NumPy matrix, or a SciPy sparse matrix."""
 
     name = "The matrix"
 
@@ -101,8 +109,8 @@ class MatrixTable(_MemoryTable):
 class PandasTable(_MemoryTable):
     name = "The DataFrame"
 
-    def __init__(self, frame: Any, options: Reading) -> None:
-        named = [*options.basket, options.item]
+    def __init__(self, frame: Any, reading: Reading) -> None:
+        named = [*reading.basket, reading.item]
         levels = [n for n in frame.index.names if n is not None and n in named and n not in frame]
         self._frame = frame.reset_index(levels) if levels else frame
         self.labels = self._frame.columns.tolist()
@@ -119,7 +127,7 @@ class PandasTable(_MemoryTable):
         if not all(getattr(kind, "subtype", kind).kind in _NUMBERS for kind in kinds):
             return None
         finder = matrices.Finder(self.name, [self.labels[at] for at in columns])
-        # Unless pandas holds it as one matrix already, asking for one would build it.
+        # `to_numpy` would copy the whole frame, unless pandas already holds it as one matrix.
         if (
             len(columns) == len(self.labels)
             and all(isinstance(kind, np.dtype) for kind in kinds)
@@ -139,7 +147,7 @@ def _is_flags(matrix: Array) -> bool:
 
 
 def from_python(column: Any) -> pa.Array | pa.ChunkedArray:
-    """Arrow's conversion, made to take what a spreadsheet leaves in a column."""
+    """Converts a column to Arrow. A column that mixes numbers and text becomes text."""
     try:
         values = pa.array(column, from_pandas=True)
     except pa.ArrowException, OverflowError, TypeError:
@@ -151,7 +159,7 @@ def from_python(column: Any) -> pa.Array | pa.ChunkedArray:
         return pa.array(column.astype("string"))
     if pa.types.is_floating(values.type) and values.null_count:
         with suppress(pa.ArrowInvalid):
-            return values.cast(pa.int64())  # a missing cell made floats of these integers
+            return values.cast(pa.int64())  # pandas makes floats of integers if one is missing.
     return values
 
 

@@ -18,21 +18,15 @@ from apriori_kit.inputs.frames.memory_tables import (
 )
 from apriori_kit.inputs.frames.spark_table import SparkTable
 from apriori_kit.inputs.table import Table
-from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 
 
-def open_object(data: Any, options: Reading) -> Table:
-    for flag in ("sheet", "separator"):
-        if getattr(options, flag) is not None:
-            raise InputError(
-                f"{option(flag)} is for files, and the data is a {type(data).__name__}."
-            )
+def open_object(data: Any, reading: Reading) -> Table:
     if is_spark_frame(data):
         return SparkTable(data)
     libraries = {kind.__module__.partition(".")[0] for kind in type(data).__mro__}
     if "pandas" in libraries and hasattr(data, "columns"):
-        return PandasTable(data, options)
+        return PandasTable(data, reading)
     if hasattr(data, "tocsr") or (isinstance(data, np.ndarray) and data.ndim == 2):
         return MatrixTable(data)
     if "polars" in libraries:
@@ -48,11 +42,11 @@ def open_object(data: Any, options: Reading) -> Table:
     if isinstance(data, pa.Table | pa.RecordBatch):
         return ArrowTable(data.schema.names, data.columns)
     if not isinstance(data, pa.Array | pa.ChunkedArray):
-        return _from_iterable(data, options)
+        return _from_iterable(data, reading)
     return _of_lists(data)
 
 
-def _from_iterable(data: Any, options: Reading) -> Table:
+def _from_iterable(data: Any, reading: Reading) -> Table:
     if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         raise InputError(
             f"Baskets are a path, a table or lists of items, not {type(data).__name__}."
@@ -63,7 +57,7 @@ def _from_iterable(data: Any, options: Reading) -> Table:
         return ArrowTable(labels, [from_python([row.get(at) for row in rows]) for at in labels])
     if not {list, tuple}.issuperset(map(type, rows)):
         rows = [*map(_as_list, rows)]
-    if options.basket or options.layout not in (None, "baskets"):
+    if reading.basket or reading.layout not in (None, "baskets"):
         if len({len(row or ()) for row in rows}) != 1:
             raise InputError("The rows of a table must all be of one length, and these are not.")
         columns = [from_python(column) for column in zip(*rows, strict=True)]

@@ -1,13 +1,14 @@
-"""A Spark DataFrame, whose rows stay with the executors."""
+"""Reads a Spark DataFrame, whose rows stay with the executors."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
+from apriori_kit.engines.contract import Engine, FrameEngine
 from apriori_kit.inputs.detect.sample import SAMPLE_ROWS
-from apriori_kit.inputs.table import ROWS, Blocking, Scan, Table, read_given
+from apriori_kit.inputs.table import ROWS, BlockCount, Scan, Table, read_given
 
 _TYPES = {
     "boolean": pa.bool_(),
@@ -25,20 +26,22 @@ class SparkTable(Table):
 
     def __init__(self, frame: Any) -> None:
         self.labels = frame.columns
-        # Spark gives dots and backquotes in a name a meaning.
+        # The columns are renamed, because Spark treats dots and backquotes in a name as syntax.
         self._frame = frame.toDF(*(f"c{at}" for at in range(len(self.labels))))
 
     def head(self) -> list[pa.Array]:
         return self._head
 
-    def scan(self, columns: Sequence[int], engine: Any, blocking: Blocking) -> Scan:
-        blocks = blocking(None)
+    def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
+        blocks = block_count(None)
         wanted = self._frame.select(*(f"c{at}" for at in columns))
-        return Scan(read_given, engine.adopt(wanted, ROWS, parts=blocks), blocks)
+        # The engines' registry starts only a FrameEngine for a DataFrame.
+        dataset = cast(FrameEngine[Any], engine).adopt(wanted, ROWS, parts=blocks)
+        return Scan(read_given, dataset, blocks)
 
     @cached_property
     def _head(self) -> list[pa.Array]:
-        """Rows are fetched only where the types do not show the layout."""
+        """The first rows. None are fetched if the columns' types already show the layout."""
         kinds = [kind for _, kind in self._frame.dtypes]
         has_lists = any(kind.startswith("array<") for kind in kinds)
         rows = [] if has_lists or set(kinds) == {"boolean"} else self._frame.take(SAMPLE_ROWS)

@@ -15,7 +15,8 @@ from apriori_kit.inputs.blocks import apply
 from apriori_kit.inputs.coder import Coder
 from apriori_kit.inputs.table import Reader, as_rows
 
-Coding = Callable[[pa.RecordBatch, Coder], tuple[Array, Array]]  # gives offsets and codes
+# A Coding turns rows into baskets, which it gives as offsets and codes.
+Coding = Callable[[pa.RecordBatch, Coder], tuple[Array, Array]]
 
 
 def load_rows(
@@ -24,20 +25,20 @@ def load_rows(
     summary, coder = BlockSummary(part), Coder()
     for rows in filter(len, read(part, batches)):
         offsets, codes = coding(rows, coder)
-        yield from summary.add_untidy(offsets, codes, known_items=len(coder))
+        yield from summary.add_with_repeats(offsets, codes, known_items=len(coder))
     yield from summary.finish(coder.values())
 
 
 def code_lists(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
-    """An empty list is a basket, and a null is not."""
+    """Codes a column of lists. An empty list is a basket, and a null is not."""
     lists = rows.column(0)
     lengths = arrays.to_numpy(pc.list_value_length(lists).drop_null().cast(pa.int64()))
     return np.append(0, np.cumsum(lengths)), coder.encode(lists.flatten())
 
 
-def code_written_lists(between: str, rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
-    """An empty cell is not a basket, as a blank line is not."""
-    return code_lists(as_rows([pc.split_pattern(cells.as_text(rows.column(0)), between)]), coder)
+def code_written_lists(separator: str, rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    """Codes cells such as `tea, milk`. An empty cell is not a basket, just like a blank line."""
+    return code_lists(as_rows([pc.split_pattern(cells.as_text(rows.column(0)), separator)]), coder)
 
 
 def code_cells(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
@@ -50,7 +51,7 @@ def code_attributes(
     names: Sequence[str], rows: pa.RecordBatch, coder: Coder
 ) -> tuple[Array, Array]:
     def code(name: str, column: pa.Array) -> Array:
-        """Spells out each distinct value once."""
+        """Builds the text `name=value` only once for each distinct value."""
         distinct = Coder()
         places = distinct.encode(column)
         prefix, values = arrays.text(name), cells.as_text(distinct.values())
@@ -61,7 +62,7 @@ def code_attributes(
 
 
 def _common_type(columns: Sequence[pa.DataType]) -> pa.DataType:
-    """One type for the items of all the columns."""
+    """The type that can hold the items of all the columns."""
     kinds = set(map(cells.value_type, columns)) - {pa.null()}
     if len(kinds) == 1 and not any(map(cells.is_text, kinds)):
         return kinds.pop()

@@ -1,7 +1,8 @@
-"""The loading job for a row for each basket and item: rows meet by a hash of their basket's key.
+"""The loading job for long tables, which have a row for each basket and item.
 
-The hash only picks the reducer, which compares the keys themselves. Neighbouring rows with one
-key travel as one run, and an item travels as a code, with its value the first time.
+A mapper sends each row to the reducer that a hash of the row's key picks, and the reducer compares
+the keys themselves. Adjacent rows with the same key are sent as one segment. An item is sent as a
+code, and its value is sent to each reducer only once.
 """
 
 from collections import defaultdict
@@ -27,15 +28,16 @@ from apriori_kit.kernels.loading import dictionary
 from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
 
-_RUNS, _NEW_ITEMS = "runs", "new items"
-_ROWS_A_REDUCER = 1 << 17  # in a round of sending; fewer would make many small batches
+_SEGMENTS, _NEW_ITEMS = "segments", "new items"
+# A mapper collects this many rows for each reducer before it sends, to avoid small batches.
+_ROWS_A_REDUCER = 1 << 17
 _MOST_ROWS = 1 << 19
 
 
 def send_rows(
     read: Reader, about: str, reducers: int, part: int, batches: Iterator[Batch], side: Side
 ) -> Iterator[tuple[int, Batch]]:
-    """`about` names the table and its key."""
+    """The mapper. `about` names the table and its key at the start of a message."""
     sender = _Sender(about, reducers)
     for rows in filter(len, read(part, batches)):
         sender.add(rows)
@@ -45,11 +47,12 @@ def send_rows(
 
 
 def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
+    """The reducer, which joins the segments of each key into a basket."""
     items, keys = Coder(), Coder(slots_a_value=2)
     recode, held, size = np.empty(0, np.uint32), [], 0
     for batch in batches:
         if batch.name == _NEW_ITEMS:
-            # A mapper explains each code before it uses it, so it may overwrite an earlier one's.
+            # Each mapper sends a code's item before it uses the code, so one table serves them all.
             theirs = batch["code"]
             recode = np.pad(recode, (0, max(0, int(theirs[-1]) + 1 - len(recode))))
             recode[theirs] = items.encode(batch.rows["item"])
@@ -68,7 +71,7 @@ def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> I
     baskets = len(keys)
     del keys
     summary = BlockSummary(part)
-    yield from summary.add_untidy(*gather(held, baskets), known_items=len(items))
+    yield from summary.add_with_repeats(*gather(held, baskets), known_items=len(items))
     yield from summary.finish(items.values())
 
 
@@ -78,13 +81,14 @@ class _Sender:
         self._about, self._reducers = about, reducers
         self._items = Coder()
         self._keys: list[pa.Array] = []
-        self._runs: list[Segments] = []
-        self._sent: dict[int, Array] = defaultdict(lambda: np.zeros(1, np.uint8))  # a bit an item
+        self._segments: list[Segments] = []
+        # Each reducer has a bit for each item, which is set once the item's value has been sent.
+        self._sent: dict[int, Array] = defaultdict(lambda: np.zeros(1, np.uint8))
 
     def add(self, rows: pa.RecordBatch) -> None:
         *columns, items = rows.columns
         columns = [cells.plain(column) for column in columns]
-        starts = _run_starts(columns)
+        starts = _segment_starts(columns)
         bounds = np.append(starts, len(items))
         if cells.is_list(items.type):
             sizes = pc.list_value_length(items).cast(pa.int64())
@@ -97,25 +101,25 @@ class _Sender:
         if keys.null_count:
             has_key = cells.flags(pc.is_valid(keys))
             is_kept = np.repeat(has_key, lengths)
-            self._refuse_strays(codes[~is_kept])
+            self._refuse_keyless(codes[~is_kept])
             keys, lengths, codes = keys.drop_null(), lengths[has_key], codes[is_kept]
         if len(keys):
             hashes = np.empty(len(keys), np.uint64)
             dictionary.hash_texts(*cells.as_bytes(keys), hashes)
             targets = ((hashes >> 32) * self._reducers >> 32).astype(np.uint32)
             self._keys.append(keys)
-            self._runs.append(Segments(targets, lengths, codes))
+            self._segments.append(Segments(targets, lengths, codes))
             self.rows += len(rows)
 
     def send(self) -> Iterator[tuple[int, Batch]]:
         if not self._keys:
             return
         keys, values = pa.concat_arrays(self._keys), self._items.values()
-        targets = np.concatenate([runs.groups for runs in self._runs]).astype(np.uint16)
-        lengths = np.concatenate([runs.lengths for runs in self._runs])
+        targets = np.concatenate([each.groups for each in self._segments]).astype(np.uint16)
+        lengths = np.concatenate([each.lengths for each in self._segments])
         order = np.argsort(targets, kind="stable")
         firsts = np.searchsorted(targets[order], np.arange(self._reducers + 1))
-        offsets, codes = gather(self._runs, self._reducers)
+        offsets, codes = gather(self._segments, self._reducers)
         self._keys, self.rows = [], 0
         for reducer in np.flatnonzero(np.diff(firsts)).tolist():
             picked = order[firsts[reducer] : firsts[reducer + 1]]
@@ -126,7 +130,7 @@ class _Sender:
             ends = np.zeros(len(picked) + 1, np.int32)
             np.cumsum(lengths[picked], out=ends[1:])
             its_keys = keys.take(arrays.to_arrow(picked))
-            for batch in Batch.of(_RUNS, key=its_keys, codes=Lists(ends, its_codes)).slices():
+            for batch in Batch.of(_SEGMENTS, key=its_keys, codes=Lists(ends, its_codes)).slices():
                 yield reducer, batch
 
     def _unsent(self, reducer: int, codes: Array) -> Array:
@@ -135,21 +139,22 @@ class _Sender:
             return codes[:0]
         is_sent = was_sent.copy()
         is_sent.put(codes, True, mode="clip")
-        is_sent[-1] = False  # the place of NO_CODE
+        is_sent[-1] = False  # NO_CODE was clipped to this last position.
         self._sent[reducer] = np.packbits(is_sent)
         return np.flatnonzero(is_sent & ~was_sent)
 
-    def _refuse_strays(self, codes: Array) -> None:
-        """Dropping them would misread a table that gives each key only on its first row."""
-        if len(strays := codes[codes != NO_CODE]):
-            item = cells.shown(self._items.values()[int(strays[0])])
+    def _refuse_keyless(self, codes: Array) -> None:
+        """Refuses items with no key, because a table may give each key only on its first row."""
+        if len(keyless := codes[codes != NO_CODE]):
+            item = cells.shown(self._items.values()[int(keyless[0])])
             raise InputError(
                 f"{self._about} is empty in a row with the item {item!r}. "
                 "Fill it in, or remove such rows."
             )
 
 
-def _run_starts(columns: Sequence[pa.Array]) -> Array:
+def _segment_starts(columns: Sequence[pa.Array]) -> Array:
+    """The rows whose key differs from that of the row above."""
     continues = np.ones(len(columns[0]), bool)
     continues[0] = False
     for column in columns:
@@ -160,7 +165,7 @@ def _run_starts(columns: Sequence[pa.Array]) -> Array:
 
 
 def _as_keys(columns: Sequence[pa.Array]) -> pa.Array:
-    """One value for each row, null if any of its columns is empty."""
+    """Each row's key as one value, which is null if any of the key's columns is empty."""
     if len(columns) == 1 and not cells.is_text(columns[0].type):
         return columns[0]
     if len(columns) == 1 and cells.is_trimmed(columns[0]):

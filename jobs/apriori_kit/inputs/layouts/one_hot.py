@@ -1,7 +1,6 @@
-"""The loading tasks for a column for each item. Only the cells that are set are ever listed."""
+"""The loading tasks for one-hot tables. They list the cells that are set, and no others."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -21,11 +20,11 @@ from apriori_kit.inputs.layouts.segments import Segments, gather
 from apriori_kit.inputs.table import ROWS, Reader, SetCells
 from apriori_kit.options.naming import option
 
-_WRONG = 2  # beside 0 and 1
+_WRONG = 2  # `_truths` gives this for a cell that is neither false (0) nor true (1).
 
 
 def as_items(name: str, labels: Sequence[Any]) -> pa.Array:
-    """The columns' labels keep their type, if they share one that Arrow has."""
+    """The columns' labels as items. They become text unless they share a type that Arrow has."""
     if all(isinstance(label, str) for label in labels):
         items = cells.as_text(arrays.texts(labels))
     else:
@@ -55,20 +54,15 @@ def load_flags(
 ) -> Iterator[Batch]:
     summary = BlockSummary(part)
     for rows in filter(len, read(part, batches)):
-        by_type = defaultdict(list)
-        for at, column in enumerate(columns := rows.columns):
-            by_type[column.type].append(at)
         held = []
-        # A wide table has few rows in a batch, so columns of one type are judged together.
-        for alike in by_type.values():
-            values = pa.concat_arrays([columns[at] for at in alike])
+        for positions, values in cells.joined_by_type(rows.columns):
             truths = _truths(values)
             found = np.flatnonzero(truths != 0)
             if len(wrong := found[truths[found] == _WRONG]):
-                label = items[alike[wrong[0] // len(rows)]].as_py()
+                label = items[positions[wrong[0] // len(rows)]].as_py()
                 raise not_a_flag(name, label, cells.shown(values[int(wrong[0])]))
             column, row = np.divmod(found, len(rows))
-            held.append(Segments.of_one(row, np.array(alike)[column]))
+            held.append(Segments.of_one(row, np.array(positions)[column]))
         offsets, codes = gather(held, len(rows))
         yield from summary.add(Lists(offsets.astype(np.int32), codes), known_items=len(items))
     yield from summary.finish(items)

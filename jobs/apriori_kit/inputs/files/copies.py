@@ -1,0 +1,37 @@
+"""Temporary files that tasks read in place of a file that they cannot read directly."""
+
+import tempfile
+import weakref
+from dataclasses import replace
+
+from apriori_kit.inputs.files.splits import Split, reading_errors
+from apriori_kit.options.sizes import MIB
+from apriori_kit.storage.failures import discard, spilling
+
+
+class Copy:
+    """A temporary file, which is deleted when this object is no longer referenced."""
+
+    def __init__(self) -> None:
+        with spilling():
+            self.file = tempfile.NamedTemporaryFile(prefix="apriori-kit-")  # noqa: SIM115
+        weakref.finalize(self, discard, self.file)
+
+    def in_place_of(self, file: Split) -> Split:
+        with spilling():
+            self.file.flush()
+        plain = replace(file, version=None, compression=None, encoding="utf-8")
+        return replace(plain, location=self.file.name, stop=self.file.tell(), copy=self)
+
+
+def seekable(binary: Split) -> Split:
+    """The binary file itself, or an uncompressed copy if it is compressed."""
+    file = replace(binary, encoding="utf-8")
+    if not file.compression:
+        return file
+    copy = Copy()
+    with reading_errors(file.name), file.open() as stream:
+        while chunk := stream.read(MIB):
+            with spilling():
+                copy.file.write(chunk)
+    return copy.in_place_of(file)
