@@ -16,7 +16,7 @@ REPORT = "report"
 
 def map_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[tuple[int, Batch]]:
     tally: Counter[str] = Counter()
-    inputs = (batch for batch in batches if batch.name == job.reads)
+    inputs = _named(job.reads, batches)
     for reducer, batch in metrics.collecting(job.map(part, inputs, job.side), tally):
         if job.reduce:
             tally["bytes_shuffled"] += batch.rows.nbytes
@@ -80,6 +80,15 @@ def read_report(batch: Batch) -> dict[str, int]:
     if "error" in report:
         raise getattr(errors, report["error"])(*report["args"])
     return dict(report)
+
+
+def _named(name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
+    """The batches of that name. Raises the error of a task that Spark ran again and that failed."""
+    for batch in batches:
+        if batch.name == name:
+            yield batch
+        elif batch.name == REPORT:
+            read_report(batch)
 
 
 def _failure(job: Job, error: Exception) -> Batch:
