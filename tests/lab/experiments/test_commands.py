@@ -47,7 +47,7 @@ def test_a_suite_killed_in_the_middle_resumes_with_nothing_lost_or_doubled(works
 
 def test_a_wrong_answer_fails_the_suite_and_marks_the_report(workspace):
     (workspace.folder / "hasty.py").write_text(
-        "from apriori_kit.algorithms.level_wise.counting import frequent_items\n"
+        "from apriori_kit.research import frequent_items\n"
         "def stop_early(run):\n"
         "    yield frequent_items(run)\n"
     )

@@ -3,8 +3,8 @@
 import os
 import time
 
-from apriori_kit.algorithms.level_wise.counting import count_levels, count_pairs, frequent_items
 from apriori_kit.concurrency import progress
+from apriori_kit.research import count_levels, count_pairs, frequent_items
 
 
 def _with_pairs_by(count):
