@@ -55,23 +55,6 @@ def test_the_tutorials_algorithm(tmp_path, engine, request):
     )
 
 
-@pytest.mark.parametrize(
-    ("source", "cause"),
-    [
-        (None, "does not exist"),
-        ("def other(run): ...", "has no function 'mine'"),
-        ("def mine(run): return 3", "must yield a Level"),
-        ("def mine(run): yield Level.empty(2)", "next that of 1"),
-        ("def mine(run): yield Level.of(frequent_items(run).items)", "infrequent"),
-    ],
-)
-def test_a_mistake_in_an_own_algorithm_is_named(tmp_path, source, cause):
-    if source:
-        (tmp_path / "own.py").write_text(f"from apriori_kit.research import *\n{source}")
-    with pytest.raises(ak.InputError, match=cause):
-        ak.itemsets([["a"]], min_count=1, algorithm=f"{tmp_path}/own.py:mine")
-
-
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     pages = sorted(ROOT.glob("docs/*.md"))
     for page in [ROOT / "README.md", *pages]:

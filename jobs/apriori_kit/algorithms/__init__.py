@@ -1,1 +1,1 @@
-"""Each algorithm is a driver that asks an engine for jobs, written once for all engines."""
+"""The algorithms. Each is a driver that asks an engine to run jobs, and works on any engine."""

@@ -1,4 +1,4 @@
-"""A store of baskets with the rows in which each item occurs."""
+"""Builds an index: a store of baskets, with a list of the rows in which each item occurs."""
 
 import numpy as np
 
@@ -11,42 +11,42 @@ from apriori_kit.kernels.jit.instructions import LANES
 from apriori_kit.kernels.store import PREFETCH_ROWS, Index, count_occurrences, list_occurrences
 from apriori_kit.options.naming import option
 
-MOST_CODES = 2**32 - 2 * LANES  # positions in a store are 32 bits wide
+MOST_CODES = 2**32 - 2 * LANES  # Positions in a store are 32 bits wide.
 
 
 def build_index(
-    pieces: list[Array], items: int, *, wanted: Array | bool = True, threads: int = 1
+    stores: list[Array], items: int, *, wanted: Array | bool = True, threads: int = 1
 ) -> Index:
-    """Joins stores into one, and lists the rows of the `wanted` items.
+    """Joins stores into one, and builds the occurrence lists of the `wanted` items.
 
-    It empties `pieces`, to free each as soon as it is copied.
+    It empties the list `stores`, so that each store is freed as soon as it has been copied.
     """
-    ends = np.cumsum([0, *map(len, pieces)]).tolist()
+    ends = np.cumsum([0, *map(len, stores)]).tolist()
     if ends[-1] > MOST_CODES:
         raise BudgetError(
             "A task has over four billion items",
             f"Use more {option('maps')} and {option('reduces')}",
         )
     store = arrays.empty(ends[-1] + LANES, np.uint32)
-    cuts = np.searchsorted(ends, np.linspace(0, ends[-1], threads + 1)).tolist()
+    firsts = np.searchsorted(ends, np.linspace(0, ends[-1], threads + 1)).tolist()
     cursors = np.zeros((threads, items), np.uint32)
-    waiting = dict(enumerate(pieces))
-    pieces.clear()
+    waiting = dict(enumerate(stores))
+    stores.clear()
 
-    def copy_and_count(share: int) -> None:
-        for number in range(cuts[share], cuts[share + 1]):
-            piece = store[ends[number] : ends[number + 1]]
-            piece[:] = waiting.pop(number)
-            count_occurrences(piece, cursors[share])
+    def copy_and_count(thread: int) -> None:
+        for number in range(firsts[thread], firsts[thread + 1]):
+            segment = store[ends[number] : ends[number + 1]]
+            segment[:] = waiting.pop(number)
+            count_occurrences(segment, cursors[thread])
             progress.advance()
 
-    def deliver(share: int) -> None:
-        for number in range(cuts[share], cuts[share + 1]):
-            list_occurrences(store, ends[number], ends[number + 1], cursors[share], occurrences)
+    def deliver(thread: int) -> None:
+        for number in range(firsts[thread], firsts[thread + 1]):
+            list_occurrences(store, ends[number], ends[number + 1], cursors[thread], occurrences)
             progress.advance()
 
     parallel.each(copy_and_count, range(threads), threads=threads)
-    arrays.give_back(store.nbytes)  # the pieces
+    arrays.give_back(store.nbytes)
     starts = np.append(0, np.cumsum(cursors.sum(axis=0) * wanted)).astype(np.uint32)
     cursors[:] = np.where(wanted, starts[:-1] + np.cumsum(cursors, axis=0) - cursors, NO_CODE)
     occurrences = arrays.empty(int(starts[-1]) + PREFETCH_ROWS, np.uint32)

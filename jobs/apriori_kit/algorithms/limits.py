@@ -7,13 +7,15 @@ from apriori_kit.errors import BudgetError, ErrorKind
 from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
 
-# Rows are copied to be partitioned, merged and indexed.
+# Itemsets take this many times their size, because partitioning, merging and indexing copy them.
 _COPIES = 4
 
 
 @dataclass(frozen=True)
 class Limits:
-    memory: int  # of one task
+    """A task's memory in bytes, the most itemsets in an answer, and the longest length needed."""
+
+    memory: int
     results: int
     longest: int
 

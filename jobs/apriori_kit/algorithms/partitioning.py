@@ -12,16 +12,19 @@ from apriori_kit.options.naming import option
 # A task for fewer bytes of input than this costs more than it saves.
 _SMALLEST_BLOCK = 1 << 16
 _SMALLEST_BLOCK_OF_SHORT_JOBS = 1 << 23
-_MEMORY_PER_INPUT_BYTE = 12  # what a block may take while it is counted
-_MEMORY_PER_ENTRY = 24  # the same for a loaded basket, or for one of its items
-_LARGE_LEVEL = 1 << 19  # itemsets
+_MEMORY_PER_INPUT_BYTE = 12  # Counting takes up to this many bytes for each byte of input.
+_MEMORY_PER_ENTRY = 24  # It takes up to this many for each loaded basket and each of its items.
+_LARGE_LEVEL = 1 << 19  # A level of this many itemsets is worth a block for each thread.
 
 
 class Partitioning:
-    """A method that returns an array gives the number of each block's first basket, then the total.
+    """Chooses the blocks and the reducers of one run.
 
-    With `has_short_jobs`, a small input starts in few blocks, because threads would spend longer
-    taking turns at the jobs than counting. It is spread over all of them once a level is large.
+    A method that returns an array gives the number of each block's first basket, and then the
+    total. It returns None if the blocks should stay as they are.
+
+    With `has_short_jobs`, a small input starts in few blocks, because starting a task on each
+    thread would take longer than the counting. It is spread over all threads once a level is large.
     """
 
     def __init__(self, capacity: Capacity, execution: Execution, *, has_short_jobs: bool) -> None:
@@ -29,7 +32,7 @@ class Partitioning:
         self._has_few_blocks = has_short_jobs and capacity.threads > 1 and not execution.sets_blocks
 
     def blocks_to_load(self, input_bytes: int | None) -> int:
-        """The size of the input is None where it is not known, as for a Spark DataFrame."""
+        """Returns how many blocks to load. `input_bytes` is None if unknown, as for a DataFrame."""
         smallest = _SMALLEST_BLOCK_OF_SHORT_JOBS if self._has_few_blocks else _SMALLEST_BLOCK
         most = self._capacity.maps
         useful = most if input_bytes is None else min(most, -(-input_bytes // smallest))
@@ -41,7 +44,7 @@ class Partitioning:
         return self._execution.reduces or min(self._capacity.reduces, most)
 
     def as_asked(self, blocks: Blocks) -> Array | None:
-        """The blocks that the caller asked for, if loading has not made them."""
+        """Returns the blocks that the caller asked for, if loading has not already made them."""
         lines, maps = self._execution.lines_per_map, self._execution.maps
         if lines and blocks.baskets > lines * MOST_TASKS:
             raise InputError(f"{option(lines_per_map=lines)} would make over {MOST_TASKS:,} maps.")
@@ -50,14 +53,14 @@ class Partitioning:
         return even_blocks(blocks.baskets, maps) if maps and len(blocks.sizes) != maps else None
 
     def within_memory(self, blocks: Blocks) -> Array | None:
-        """More blocks, if one is too large to count in. A compressed file loads as one block."""
+        """Returns more blocks if one is too large to count in, as a compressed file's may be."""
         excess = -(-blocks.largest * _MEMORY_PER_ENTRY // self._capacity.task_memory)
         if excess <= 1 or self._execution.sets_blocks:
             return None
         return even_blocks(blocks.baskets, max(len(blocks.sizes) * excess, self._capacity.maps))
 
     def for_level(self, blocks: Blocks, itemsets: int) -> Array | None:
-        """A block for each thread, when a run that started with few meets its first large level."""
+        """Returns a block for each thread, when a run with few blocks reaches a large level."""
         if not self._has_few_blocks or itemsets < _LARGE_LEVEL:
             return None
         self._has_few_blocks = False
@@ -66,6 +69,6 @@ class Partitioning:
 
 
 def even_blocks(baskets: int, blocks: int) -> Array:
-    """Blocks whose sizes differ by at most one basket."""
+    """Returns the starts of blocks whose sizes differ by at most one basket."""
     blocks = min(blocks, baskets)
     return np.arange(blocks + 1) * baskets // blocks

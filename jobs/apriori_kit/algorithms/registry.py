@@ -1,23 +1,37 @@
-"""The algorithms by name. A driver is imported only when it runs, so that `--help` is quick."""
+"""The table of algorithms. A driver is imported only when it runs, so that `--help` is quick."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from apriori_kit.errors import InputError
 from apriori_kit.options.execution import Execution
 from apriori_kit.options.naming import option
 from apriori_kit.options.query import ItemsetQuery
 lazy from apriori_kit.algorithms.depth_first.driver import depth_first
-lazy from apriori_kit.algorithms.level_wise import cpa, one_phase, own, passes, yafim
+lazy from apriori_kit.algorithms.level_wise import cpa, one_phase, passes, yafim
 lazy from apriori_kit.algorithms.level_wise.selection import level_by_level
 lazy from apriori_kit.algorithms.level_wise.two_phase import drivers as two_phase
+lazy from apriori_kit.algorithms.own.loading import load_driver
+lazy from apriori_kit.algorithms.run import Run
+lazy from apriori_kit.answers.families import Answer
+
+# A `type` statement is evaluated only on demand, so it leaves the imports above lazy.
+type FindAnswer = Callable[[Run], Answer]
 
 
 @dataclass(frozen=True)
 class Algorithm:
-    load: Callable[[], Callable[[Any], Any]]  # gives the function from a Run to its Answer
-    default_counter: str | None = "auto"  # None if the algorithm has no candidates to count
+    """A row of the table.
+
+    load: imports the algorithm, and returns its function.
+    default_counter: the counter that it uses unless told otherwise, or None if it has no
+        candidates.
+    has_job_per_level: whether it runs many short jobs, so that small inputs want few blocks.
+    finds_top_k: whether it can run without a threshold.
+    """
+
+    load: Callable[[], FindAnswer]
+    default_counter: str | None = "auto"
     has_job_per_level: bool = False
     finds_top_k: bool = False
 
@@ -41,12 +55,12 @@ ALGORITHMS = {
 
 
 def choose(execution: Execution, query: ItemsetQuery) -> Algorithm:
-    """The algorithm that is asked for, if it can answer the query with that counter."""
+    """Returns the algorithm that was asked for. Raises if the query or counter does not suit it."""
     name = str(execution.algorithm)
     if name in ALGORITHMS:
         algorithm = ALGORITHMS[name]
     elif ".py:" in name:
-        algorithm = Algorithm(lambda: level_by_level(own.load(name)))
+        algorithm = Algorithm(lambda: level_by_level(load_driver(name)))
     else:
         raise InputError(
             f"There is no algorithm {name!r}. Use {', '.join(ALGORITHMS)}, or file.py:function."

@@ -1,4 +1,4 @@
-"""What a driver works with: the loaded baskets, the threshold, and a way to run jobs."""
+"""Gives a driver what it works with: the loaded baskets, the threshold, and a way to run jobs."""
 
 import itertools
 from collections.abc import Sequence
@@ -71,7 +71,7 @@ class Run:
         return fetched
 
     def count_loading_as_a_job(self) -> None:
-        """Records loading as the algorithm's first job, if that is where it counts the items."""
+        """Records loading as the first job of an algorithm that uses its item counts."""
         self.runner.jobs.append(self.loading_jobs.pop(0))
 
     def repartition(self, starts: Array | None) -> None:

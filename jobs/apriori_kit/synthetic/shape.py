@@ -1,11 +1,11 @@
-"""What a name such as T10D1000KN10K asks for."""
+"""Parses the name of a synthetic data set, such as T10D1000KN10K."""
 
 import re
 from dataclasses import dataclass
 
 from apriori_kit.errors import InputError
 
-_MOST_ITEMS = 10**7  # an item and its space fit one word
+_MOST_ITEMS = 10**7  # An item's digits and a space must fit in eight bytes.
 _MOST_BASKETS = 10**15
 _NAME = re.compile("T{0}D{0}N{0}".format("([0-9]{1,20})([KM]?)"))
 _UNITS = {"": 1, "K": 10**3, "M": 10**6}

@@ -79,7 +79,7 @@ def test_threads_do_not_change_the_bytes(make, file):
 
 def test_chunks_do_not_change_the_bytes(make, monkeypatch):
     whole = make("T10D1000N1K")
-    monkeypatch.setattr("apriori_kit.synthetic.baskets._ITEMS_A_CHUNK", 70)
+    monkeypatch.setattr("apriori_kit.synthetic.baskets._ITEMS_PER_CHUNK", 70)
     monkeypatch.setattr("apriori_kit.concurrency.parallel._TASKS_AT_ONCE", 3)
     assert make("T10D1000N1K") == whole
 

@@ -1,4 +1,4 @@
-"""Deals the items into groups, and sends each group its baskets.
+"""Partitions the items into groups, and sends each group its baskets.
 
 An itemset belongs to the group of its rarest item.
 """
@@ -22,19 +22,19 @@ from apriori_kit.options.execution import MOST_TASKS
 
 STORE = "store"
 # A group's rows may take this much of a task's memory. Their index and the search need the rest.
-_PLANNED_SHARE = 0.3
-_WORTH_MERGING = 0.75  # of a batch's size, after merging
+_PLANNED_FRACTION = 0.3
+_WORTH_MERGING = 0.75  # A mapper stops merging rows once a batch keeps more than this of its size.
 
 
 def estimate_work(counts: Array, baskets: int) -> Array:
-    """For each item, about how many entries the rows have that are gathered for it."""
+    """Estimates, for each item, how many entries the search reads to project on that item."""
     return np.asarray(counts * (HEADER + np.cumsum(counts) / baskets))
 
 
 def partition_items(run: Run, counts: Array) -> tuple[int, Array]:
-    """How many groups there are, and each item's. They double until each should fit a task."""
+    """Returns the number of groups and each item's group. Groups double until each fits a task."""
     capacity, baskets = run.capacity, run.blocks.baskets
-    # Threads share one group's baskets, where processes would each need a copy.
+    # Threads partition one group's baskets, where processes would each need a copy.
     groups = run.execution.reduces or (1 if capacity.threads > 1 else capacity.reduces)
     by_work = np.argsort(-estimate_work(counts, baskets), kind="stable")
     most = min(max(1, len(counts)), MOST_TASKS)
@@ -44,14 +44,14 @@ def partition_items(run: Run, counts: Array) -> tuple[int, Array]:
         group_of = np.empty(len(counts), np.uint32)
         group_of[by_work] = np.minimum(turns, 2 * groups - 1 - turns)
         _, memory = capacity.share_of(groups)
-        fits = _largest_group(counts, group_of, baskets) <= memory * _PLANNED_SHARE
+        fits = _largest_group(counts, group_of, baskets) <= memory * _PLANNED_FRACTION
         if fits or groups == most or run.execution.reduces:
             return groups, group_of
         groups *= 2
 
 
 def _largest_group(counts: Array, group_of: Array, baskets: int) -> float:
-    """Its bytes if it got whole baskets, and if items fell into baskets independently."""
+    """Estimates the largest group's bytes, if it gets whole baskets and items are independent."""
     expected_items = np.bincount(group_of, counts).max(initial=0) / baskets
     rows = baskets * -np.expm1(-expected_items)
     return float(4 * min(rows * (HEADER + 1 + counts.sum() / baskets), 3 * counts.sum()))
@@ -60,17 +60,23 @@ def _largest_group(counts: Array, group_of: Array, baskets: int) -> float:
 def send_baskets(
     constraints: Constraints, groups: int, part: int, batches: Iterator[Batch], side: Side
 ) -> Iterator[tuple[int, Batch]]:
+    """The search job's mapper. It sends each group a store of the rows that the group needs."""
     recode, is_merging = recoding(part, side), True
     for batch in batches:
         with metrics.timed(COUNTING):
             store = to_store(batch.lists("items"), recode, max(2, constraints.shortest))
-            shares = _partitioned(store, side["group of"], groups, whole=constraints.kind != ALL)
+            partitions = _partitioned(
+                store, side["group of"], groups, whole=constraints.kind != ALL
+            )
             if is_merging:
-                before, shares = sum(map(len, shares)), [_merged(share) for share in shares]
-                is_merging = sum(map(len, shares)) <= before * _WORTH_MERGING
-        for group, share in enumerate(shares):
-            if len(share):
-                yield group, Batch.of(STORE, codes=share)
+                before, partitions = (
+                    sum(map(len, partitions)),
+                    [_merged(partition) for partition in partitions],
+                )
+                is_merging = sum(map(len, partitions)) <= before * _WORTH_MERGING
+        for group, partition in enumerate(partitions):
+            if len(partition):
+                yield group, Batch.of(STORE, codes=partition)
 
 
 def _partitioned(store: Array, group_of: Array, groups: int, *, whole: bool) -> list[Array]:

@@ -1,4 +1,4 @@
-"""The arrays of one thread's search, and the loop that calls its kernel."""
+"""Allocates the arrays of one thread's search, and calls its kernel until it is done."""
 
 from collections.abc import Iterator
 
@@ -21,13 +21,16 @@ from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
 
 LEAST_SPAN = 1 << 17
-_FIRST_ROOM = 1 << 18
+_INITIAL_STACK = 1 << 18
 _FAMILIES_AT_ONCE, _ITEMS_AT_ONCE = 1 << 15, 1 << 18
 _FEWEST_AT_ONCE = 64
 
 
 class Searcher:
-    """`counts` and `labels` are by code. With `best`, the threshold rises as the search goes."""
+    """One thread's search. `counts` and `labels` have an element for each item code.
+
+    With `top_k`, the threshold rises as itemsets are found.
+    """
 
     def __init__(
         self,
@@ -36,13 +39,13 @@ class Searcher:
         labels: Array,
         baskets: int,
         memory: int,
-        best: TopK | None,
+        top_k: TopK | None,
     ) -> None:
-        self._index, self._memory, self._best = index, memory, best
+        self._index, self._memory, self._top_k = index, memory, top_k
         self._stack = _stack(counts, labels, baskets)
         self._scratch = _scratch(len(counts), _span(len(index.store), memory))
         families = (
-            min(max(best.top, _FEWEST_AT_ONCE), _FAMILIES_AT_ONCE) if best else _FAMILIES_AT_ONCE
+            min(max(top_k.top, _FEWEST_AT_ONCE), _FAMILIES_AT_ONCE) if top_k else _FAMILIES_AT_ONCE
         )
         self._found = Found(
             offsets=arrays.empty(families + 1, np.int32),
@@ -56,15 +59,15 @@ class Searcher:
         state, outcome = self._stack.state, None
         self._stack.frames[space.NEXT] = 0
         while outcome != loop.DONE:
-            if self._best:
-                constraints = constraints._replace(min_count=self._best.min_count)
+            if self._top_k:
+                constraints = constraints._replace(min_count=self._top_k.min_count)
             outcome = loop.search(
                 self._index, roots, constraints, self._stack, self._scratch, self._found
             )
             progress.advance()
             if outcome == space.NO_ROOM:
                 self._grow()
-            elif state[space.FAMILIES] and (outcome != loop.PAUSED or self._best):
+            elif state[space.FAMILIES] and (outcome != loop.PAUSED or self._top_k):
                 yield self._take_found()
 
     def _take_found(self) -> Families:
@@ -74,8 +77,8 @@ class Searcher:
             found.offsets[: size + 1].copy(), arrays.copy(found.items[: found.offsets[size]])
         )
         families = Families(items, found.required[:size].copy(), found.counts[:size].copy())
-        if self._best:
-            self._best.note(families)
+        if self._top_k:
+            self._top_k.raise_threshold(families)
         return families
 
     def _grow(self) -> None:
@@ -92,7 +95,7 @@ class Searcher:
 
 
 def _codes(length: int) -> Array:
-    """With slack for the vector instructions."""
+    """Allocates an array of codes, with slack for the vector instructions."""
     return arrays.empty(length + 2 * LANES, np.uint32)
 
 
@@ -105,18 +108,18 @@ def _grown(array: Array, needed: int) -> Array:
 
 
 def _stack(counts: Array, labels: Array, baskets: int) -> Stack:
-    """The root frame: the empty itemset, with every frequent item in its tail."""
+    """Returns a stack with only the root frame: the empty itemset, with every item in its tail."""
     items = len(counts)
     frames = np.zeros((items + 2) * space.FRAME, np.int64)
     frames[[space.TAIL, space.ITEMS, space.HEAP_END, space.WORDS_END]] = items
     frames[space.COUNT] = baskets
-    heap, words = (arrays.empty(items + _FIRST_ROOM, kind) for kind in (np.uint32, np.uint64))
+    heap, words = (arrays.empty(items + _INITIAL_STACK, kind) for kind in (np.uint32, np.uint64))
     heap[:items], words[:items] = labels, (baskets - counts) << 32 | np.arange(items)
     return Stack(np.zeros(4, np.int64), frames, heap, words, _codes(items), _codes(items))
 
 
 def _span(codes: int, memory: int) -> int:
-    """It grows with the store, as the children do, while it takes a tenth of the memory at most."""
+    """Returns how many entries to gather at a time: more for a larger store, if memory allows."""
     return max(LEAST_SPAN, min(codes // 64, memory // 200))
 
 

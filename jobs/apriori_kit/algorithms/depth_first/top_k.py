@@ -1,4 +1,4 @@
-"""The K highest counts and their ties: a threshold that rises as itemsets are found."""
+"""Finds the K highest counts and their ties, by raising the threshold as itemsets are found."""
 
 import threading
 
@@ -14,35 +14,37 @@ from apriori_kit.options.naming import option
 from apriori_kit.options.query import ItemsetQuery, Lengths
 from apriori_kit.options.sizes import MIB, format_size
 
-_COPIES = 4  # made of the families while they are sorted
+_COPIES = 4  # Sorting the families takes this many times their size.
 
 
-def lowest_possible(item_counts: Array, query: ItemsetQuery) -> int:
-    """What the items alone prove of the final threshold. `item_counts` rise."""
+def initial_threshold(item_counts: Array, query: ItemsetQuery) -> int:
+    """Returns a lower bound on the final threshold, from the items' counts in rising order."""
     is_closed = query.kind == "closed"
     if query.min_length > 1 or (is_closed and query.max_length):
         return 1
-    # Items with the same count may share one closed itemset.
+    # Items with the same count may partition one closed itemset.
     counts = np.unique(item_counts) if is_closed else item_counts
     return max(1, int(counts[-query.top])) if query.top and len(counts) >= query.top else 1
 
 
 class TopK:
-    """Any thread may `note` families. One thread then `hold`s them, in a fixed order.
+    """Keeps the families that hold the `top` highest counts, and the threshold `min_count`.
 
-    A count that more than `limit` itemsets reach cannot be the threshold of an answer that is
-    given, so the search goes on above it. `too_low` is the highest such count.
+    `raise_threshold` is thread-safe. `keep` is not, and the order of its calls orders the ties.
+
+    `overflow_count` is the highest count that more than `limit` itemsets reach. An answer with that
+    threshold would be refused, so the search continues only above it.
     """
 
     def __init__(self, top: int, limit: int, lengths: Lengths, min_count: int, memory: int) -> None:
-        self.top, self.min_count, self.too_low, self._limit = top, min_count, 0, limit
+        self.top, self.min_count, self.overflow_count, self._limit = top, min_count, 0, limit
         self._lengths, self._memory = lengths, memory
         self._counts, self._sizes = np.zeros(0, np.uint32), np.zeros(0)
         self._lock = threading.Lock()
         self._held: list[pa.RecordBatch] = []
         self._room = MIB
 
-    def note(self, families: Families) -> None:
+    def raise_threshold(self, families: Families) -> None:
         sizes, _ = families.measure(self._lengths)
         with self._lock:
             counts, places = np.unique(
@@ -50,13 +52,15 @@ class TopK:
             )
             totals: Array = np.bincount(places, np.append(self._sizes, sizes))
             reaching = np.cumsum(totals[::-1])[::-1]
-            self.too_low = int(counts[reaching > self._limit].max(initial=self.too_low))
-            lowest = max(self.min_count, self.too_low + 1)
+            self.overflow_count = int(
+                counts[reaching > self._limit].max(initial=self.overflow_count)
+            )
+            lowest = max(self.min_count, self.overflow_count + 1)
             self.min_count = int(counts[reaching >= self.top].max(initial=lowest))
             is_kept = counts >= self.min_count
             self._counts, self._sizes = counts[is_kept], totals[is_kept]
 
-    def hold(self, families: Families) -> None:
+    def keep(self, families: Families) -> None:
         self._held.append(families.to_batch().rows)
         self._room -= self._held[-1].nbytes
         if self._room < 0:
@@ -71,7 +75,7 @@ class TopK:
                 )
 
     def sorted(self) -> list[Families]:
-        """Those that reach the threshold, by falling count."""
+        """Returns the families that reach the threshold, by falling count."""
         if not self._held:
             return []
         self._prune()

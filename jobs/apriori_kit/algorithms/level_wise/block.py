@@ -1,4 +1,4 @@
-"""Counting in one block of baskets, inside a map task."""
+"""Counts itemsets in one block of baskets, inside a map task."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -7,7 +7,7 @@ import numpy as np
 
 from apriori_kit.algorithms.level_wise import counters
 from apriori_kit.algorithms.level_wise.counters import auto
-from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
+from apriori_kit.algorithms.level_wise.counters.trimmed import TrimmedBaskets
 from apriori_kit.algorithms.level_wise.level import Level, all_pairs, uninitialised
 from apriori_kit.answers.families import Families
 from apriori_kit.arrays import Array
@@ -23,7 +23,10 @@ from apriori_kit.options.execution import COUNTERS
 
 
 class Block:
-    """Each count returns only itemsets that occur in the block. `side` is from `Run.side`."""
+    """A map task's baskets. A count leaves out the itemsets that do not occur in them.
+
+    `side` must hold the arrays of `Run.side`.
+    """
 
     def __init__(self, part: int, batches: Iterable[Batch], side: Side) -> None:
         self._baskets = [batch.lists("items") for batch in batches]
@@ -36,19 +39,19 @@ class Block:
     def count_items(self) -> Level:
         with metrics.timed(COUNTING):
             order = np.argsort(self._recode)
-            level = Level(self._recode[order, None], self._own_counts[order].astype(np.uint32))
+            level = Level(self._recode[order, None], self._local_counts[order].astype(np.uint32))
             return level.where((level.items[:, 0] != NO_CODE) & (level.counts > 0))
 
     def count_pairs(self, items: Level, *, directly: bool = False) -> Iterator[Level]:
-        """Counts every pair of the items, and yields them in sorted pieces.
+        """Counts every pair of the items, and yields the pairs in order, a chunk at a time.
 
-        Counting directly lists no candidates: it visits the pairs that each basket has.
+        Counting `directly` lists no candidates: it visits the pairs that each basket has.
         """
-        names = items.items.reshape(-1)
+        codes = items.items.reshape(-1)
         with metrics.timed(COUNTING):
-            baskets, _ = self._trimmed(names, shortest=2)
+            baskets, _ = self._trimmed(codes, shortest=2)
         if directly or (self._counter == "auto" and not auto.lists_pairs(baskets)):
-            return metrics.timed_each(COUNTING, _pairs_in(baskets, names))
+            return metrics.timed_each(COUNTING, _pairs_in(baskets, codes))
         return map(self.count, all_pairs(items))
 
     def count(self, candidates: Level) -> Level:
@@ -65,7 +68,7 @@ class Block:
             return Level(candidates.items, counts).at_least(1)
 
     def subsets(self) -> Iterator[Families]:
-        """Each basket as the family of all its subsets."""
+        """Yields each basket as the family of all its subsets."""
         for each in self._baskets:
             size = len(each.offsets) - 1
             yield Families(
@@ -73,27 +76,27 @@ class Block:
             )
 
     @cached_property
-    def _own_counts(self) -> Array:
+    def _local_counts(self) -> Array:
         counts = np.zeros(len(self._recode), np.int64)
-        for offsets, codes in self._baskets:
-            tally(codes[offsets[0] : offsets[-1]], counts)
+        for offsets, values in self._baskets:
+            tally(values[offsets[0] : offsets[-1]], counts)
         return counts
 
-    def _trimmed(self, names: Array, *, shortest: int) -> tuple[Trimmed, Array]:
-        """The baskets cut down to the named items, which are coded by their place in `names`."""
-        recode = np.full(names.max(initial=0) + 1, NO_CODE, np.uint32)
-        recode[names] = np.arange(len(names))
-        from_block, counts = apply(recode, self._recode), np.zeros(len(names), np.int64)
-        is_named = from_block != NO_CODE
-        counts[from_block[is_named]] = self._own_counts[is_named]
-        return Trimmed(self._baskets, from_block, counts, shortest), recode
+    def _trimmed(self, codes: Array, *, shortest: int) -> tuple[TrimmedBaskets, Array]:
+        """Returns the baskets with only these items, recoded from zero, and the recoding table."""
+        recode = np.full(codes.max(initial=0) + 1, NO_CODE, np.uint32)
+        recode[codes] = np.arange(len(codes))
+        from_block, counts = apply(recode, self._recode), np.zeros(len(codes), np.int64)
+        is_wanted = from_block != NO_CODE
+        counts[from_block[is_wanted]] = self._local_counts[is_wanted]
+        return TrimmedBaskets(self._baskets, from_block, counts, shortest), recode
 
 
-def _pairs_in(baskets: Trimmed, names: Array) -> Iterator[Level]:
+def _pairs_in(baskets: TrimmedBaskets, codes: Array) -> Iterator[Level]:
     index, state = baskets.index(), np.zeros(1, np.int64)
-    seen, tallies = np.empty(2 * len(names) + LANES, np.uint32), np.zeros_like(names)
-    while state[0] < len(names):
-        found = uninitialised(max(BATCH_BYTES // 12, len(names)), 2)
-        size = pairs.count_pairs(index, names, state, seen, tallies, found.items, found.counts)
+    seen, tallies = np.empty(2 * len(codes) + LANES, np.uint32), np.zeros_like(codes)
+    while state[0] < len(codes):
+        found = uninitialised(max(BATCH_BYTES // 12, len(codes)), 2)
+        size = pairs.count_pairs(index, codes, state, seen, tallies, found.items, found.counts)
         progress.advance()
-        yield found.part(0, size)
+        yield found.segment(0, size)

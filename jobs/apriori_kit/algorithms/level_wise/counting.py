@@ -21,13 +21,13 @@ from apriori_kit.inputs.batches import BASKETS
 
 COUNTS, FREQUENT = "counts", "frequent"
 
-# What a mapper counts in its block, given the level that every task is sent.
-Count = Callable[[Block, Level], Iterable[Level]]
+# A function of this type counts in one block. It also gets the level that every task is sent.
+type CountBlock = Callable[[Block, Level], Iterable[Level]]
 
 
 @dataclass(frozen=True)
 class Counted:
-    """A job's frequent itemsets: in the driver by length, and still in the engine as FREQUENT."""
+    """A job's frequent itemsets. `levels` has them by length, and `dataset` as FREQUENT batches."""
 
     levels: dict[int, Level]
     dataset: Any
@@ -36,7 +36,8 @@ class Counted:
         return self.levels.get(length, Level.empty(length))
 
 
-def count_job(run: Run, name: str, count: Count, given: Level) -> Counted:
+def count_job(run: Run, name: str, count: CountBlock, given: Level) -> Counted:
+    """Runs a job whose mappers call `count(block, given)`. The caller must drop its dataset."""
     run.repartition(run.partitioning.for_level(run.blocks, len(given)))
     job = Job(
         name,
@@ -50,8 +51,8 @@ def count_job(run: Run, name: str, count: Count, given: Level) -> Counted:
     return Counted(add_up(map(Level.from_batch, fetched[FREQUENT])), dataset)
 
 
-def count_levels(run: Run, name: str, count: Count, given: Level) -> Counted:
-    """As `count_job`, for a driver that will run no job over the output."""
+def count_levels(run: Run, name: str, count: CountBlock, given: Level) -> Counted:
+    """Runs `count_job` and drops its dataset, for a driver that needs only the levels."""
     counted = count_job(run, name, count, given)
     run.engine.drop(counted.dataset)
     return counted
@@ -84,6 +85,7 @@ def count_candidates(block: Block, candidates: Level) -> Iterator[Level]:
 def keep_frequent(
     min_count: int, limits: Limits, part: int, batches: Iterable[Batch], side: Side
 ) -> Iterator[Batch]:
+    """The counting job's reducer. It adds up the counts, and yields the frequent itemsets."""
     for level in add_up(map(Level.from_batch, batches), limits).values():
         yield from level.at_least(min_count).batches(FREQUENT)
 
@@ -94,13 +96,13 @@ def count_items(items: int, block: Block, _: Level) -> Iterator[Level]:
 
 
 def _count_block(
-    count: Count, reducers: int, part: int, batches: Iterator[Batch], side: Side
+    count: CountBlock, reducers: int, part: int, batches: Iterator[Batch], side: Side
 ) -> Iterator[tuple[int, Batch]]:
     for counts in count(Block(part, batches, side), Level.of(side["given"])):
         yield from counts.sent(COUNTS, reducers)
 
 
 def note_level(candidates: int) -> None:
-    """Tells the run record of a level that every mapper counts."""
+    """Adds a level to the job's record. Every mapper notes the same, and it counts once."""
     metrics.add(SHARED_CANDIDATES, candidates)
     metrics.add(LEVELS, 1)

@@ -35,7 +35,7 @@ def cpa(run: Run) -> Iterator[Level]:
 
 
 def generation_job(run: Run, level: Level, dataset: Any) -> Level:
-    """The next level's candidates. `dataset` holds the level as FREQUENT, and is used up."""
+    """Generates the next candidates in a job. It reads `level` from `dataset`, and drops that."""
     job = Job(
         f"generate-{level.length + 1}",
         reads=FREQUENT,

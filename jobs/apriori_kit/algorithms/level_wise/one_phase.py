@@ -7,7 +7,7 @@ import numpy as np
 
 from apriori_kit.algorithms.level_wise.block import Block
 from apriori_kit.algorithms.level_wise.counting import count_levels
-from apriori_kit.algorithms.level_wise.level import Level, tallied
+from apriori_kit.algorithms.level_wise.level import Level, count_distinct
 from apriori_kit.algorithms.run import Run
 from apriori_kit.answers.too_large import format_count
 from apriori_kit.arrays import Array
@@ -49,5 +49,5 @@ def _every_subset(longest: int, block: Block, _: Level) -> Iterator[Level]:
             for chunk in baskets.expand(Lengths(length, length)):
                 metrics.add(CANDIDATES, len(chunk.counts))
                 with metrics.timed(COUNTING):
-                    counted = tallied(chunk.items.values.reshape(-1, length))
+                    counted = count_distinct(chunk.items.values.reshape(-1, length))
                 yield counted

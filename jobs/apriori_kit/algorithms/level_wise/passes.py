@@ -21,8 +21,8 @@ from apriori_kit.engines.runner import JobRecord
 
 _LONG_JOB_SECONDS = 60
 
-# Whether a job has enough, given how many levels of candidates it has, and how many candidates.
-Enough = Callable[[int, int], bool]
+# A stop rule decides whether a job is full, from its numbers of levels and of candidates so far.
+type StopRule = Callable[[int, int], bool]
 
 
 def spc(run: Run) -> Iterator[Level]:
@@ -41,27 +41,31 @@ def dpc(run: Run) -> Iterator[Level]:
     level = yield from first_two_levels(run)
     while level:
         factor = alpha(run.last_job)
-        enough = partial(is_over_budget, factor * len(level))
-        level = yield from _count_after(run, level, enough, alpha=factor)
+        should_stop = partial(is_over_budget, factor * len(level))
+        level = yield from _count_after(run, level, should_stop, alpha=factor)
 
 
 def alpha(last_job: JobRecord) -> float:
+    """Returns the factor of DPC's budget of candidates, which is lower after a long job."""
     return 1.0 if last_job.seconds > _LONG_JOB_SECONDS else 1.2
 
 
 def is_over_budget(budget: float, levels: int, candidates: int) -> bool:
-    """Algorithm 9 makes one level, and then two more at each turn of its loop."""
+    """DPC's stop rule. Algorithm 9 makes one level, and then two at each turn of its loop."""
     return levels % 2 == 1 and candidates > budget
 
 
-def candidate_levels(level: Level, enough: Enough, limits: Limits) -> Iterator[Level]:
-    """Each level is made from the one before. The paper's loop never ends if they run out."""
+def candidate_levels(level: Level, should_stop: StopRule, limits: Limits) -> Iterator[Level]:
+    """Yields levels of candidates, each generated from the one before.
+
+    It also stops at an empty level, where the paper's loop would never end.
+    """
     total = 0
     for made in itertools.count(1):
         level = generate(level, limits)
         total += len(level)
         yield level
-        if not level or level.length == limits.longest or enough(made, total):
+        if not level or level.length == limits.longest or should_stop(made, total):
             return
 
 
@@ -70,10 +74,10 @@ def _has_levels(wanted: int, levels: int, candidates: int) -> bool:
 
 
 def _count_after(
-    run: Run, level: Level, enough: Enough, **decisions: float
+    run: Run, level: Level, should_stop: StopRule, **decisions: float
 ) -> Generator[Level, None, Level]:
-    """One job. Yields the frequent sets of each level that it counts, and returns the highest."""
-    count = partial(_generate_and_count, enough, run.limits)
+    """Runs one job, yields the frequent itemsets of each of its levels, and returns the last."""
+    count = partial(_generate_and_count, should_stop, run.limits)
     counted = count_levels(run, f"count-{level.length + 1}", count, level)
     run.last_job.decisions.update(decisions)
     for length in range(level.length + 1, level.length + run.last_job.levels + 1):
@@ -83,7 +87,7 @@ def _count_after(
 
 
 def _generate_and_count(
-    enough: Enough, limits: Limits, block: Block, level: Level
+    should_stop: StopRule, limits: Limits, block: Block, level: Level
 ) -> Iterator[Level]:
-    for candidates in candidate_levels(level, enough, limits):
+    for candidates in candidate_levels(level, should_stop, limits):
         yield from count_candidates(block, candidates)

@@ -1,4 +1,4 @@
-"""From a driver's levels to the answer that was asked for: its kind, lengths and size."""
+"""Turns a driver's levels into the answer that was asked for: its kind, lengths and size."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +16,7 @@ type Driver = Callable[[Run], Iterator[Level]]
 
 
 def level_by_level(driver: Driver) -> Callable[[Run], Answer]:
-    """The algorithm of a driver that yields the frequent itemsets of each length in turn."""
+    """Makes an algorithm of a driver that yields the frequent itemsets of each length in turn."""
 
     def find_answer(run: Run) -> Answer:
         run.repartition(run.partitioning.within_memory(run.blocks))
@@ -29,11 +29,15 @@ def level_by_level(driver: Driver) -> Callable[[Run], Answer]:
 
 
 def select(levels: Iterable[Level], kind: str, limits: Limits) -> Iterator[Level]:
-    """Asks for no level that the answer does not need, so the driver runs no job for it."""
+    """Yields the itemsets of this kind. It takes no more levels than it needs, which saves jobs."""
     needed = itertools.islice(itertools.takewhile(len, levels), limits.longest)
     previous, total = None, 0
     for level in needed:
-        coming = len(level) if previous is None else foreseen(previous, level, limits.longest)
+        coming = (
+            len(level)
+            if previous is None
+            else itemsets_lower_bound(previous, level, limits.longest)
+        )
         limits.check_results(total + coming)
         total += len(level)
         if kind == "all":
@@ -45,10 +49,11 @@ def select(levels: Iterable[Level], kind: str, limits: Limits) -> Iterator[Level
         yield previous
 
 
-def foreseen(previous: Level, level: Level, longest: int) -> float:
-    """A lower bound on the frequent itemsets of `level`'s length and more.
+def itemsets_lower_bound(previous: Level, level: Level, longest: int) -> float:
+    """Returns a lower bound on the number of frequent itemsets of `level`'s length or longer.
 
-    If p items each extend an itemset without lowering its count, so does every subset of them.
+    If several items each extend an itemset without lowering its count, so does every subset of
+    them.
     """
     prefixes = previous.find(level.items)
     keeps_count = level.counts == previous.counts[prefixes]
@@ -64,10 +69,10 @@ def foreseen(previous: Level, level: Level, longest: int) -> float:
 
 def as_families(level: Level, labels: Array) -> Iterator[Families]:
     for batch in level.batches(""):
-        piece = Level.from_batch(batch)
-        offsets = np.arange(len(piece) + 1, dtype=np.int32) * piece.length
-        required = np.full(len(piece), piece.length, np.uint32)
-        yield Families(Lists(offsets, labels.take(piece.items).reshape(-1)), required, piece.counts)
+        chunk = Level.from_batch(batch)
+        offsets = np.arange(len(chunk) + 1, dtype=np.int32) * chunk.length
+        required = np.full(len(chunk), chunk.length, np.uint32)
+        yield Families(Lists(offsets, labels.take(chunk.items).reshape(-1)), required, chunk.counts)
 
 
 def _not_contained(level: Level, longer: Level, *, same_count_only: bool) -> Level:

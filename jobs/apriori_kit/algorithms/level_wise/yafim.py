@@ -19,7 +19,7 @@ from apriori_kit.algorithms.level_wise.level import Level, generate
 from apriori_kit.algorithms.run import Run
 from apriori_kit.arrays import Array
 
-_BITS_AN_ITEM = 16
+_BITS_PER_ITEM = 16
 _MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 
 
@@ -38,20 +38,20 @@ def r_apriori(run: Run) -> Iterator[Level]:
 
 
 def bloom_filter(items: Level) -> Array:
-    bits = np.zeros(_BITS_AN_ITEM * (len(items) + 1), bool)
-    bits[_places(items, len(bits))] = True
+    bits = np.zeros(_BITS_PER_ITEM * (len(items) + 1), bool)
+    bits[_bloom_bits(items, len(bits))] = True
     return np.packbits(bits)
 
 
-def _places(items: Level, size: int) -> Array:
+def _bloom_bits(items: Level, size: int) -> Array:
     return np.asarray(((items.items + np.uint64(1)) * _MULTIPLIERS >> np.uint64(32)) % size)
 
 
 def _count_pairs_that_pass(bloom: Array, pairs: int, block: Block, _: Level) -> Iterator[Level]:
-    """An infrequent item that passes costs time only: its pairs miss the threshold too."""
+    """Counts the pairs of the items that pass the filter. A false positive only costs time."""
     note_level(pairs)
     bits, items = np.unpackbits(bloom), block.count_items()
-    passes = np.asarray(bits[_places(items, len(bits))].all(axis=1))
+    passes = np.asarray(bits[_bloom_bits(items, len(bits))].all(axis=1))
     return block.count_pairs(items.where(passes), directly=True)
 
 

@@ -1,9 +1,10 @@
-"""Rules are a job with no reduce, over ranges of the itemsets, with their index as side data."""
+"""Finds rules in a job with no reducers. Each mapper takes a range of the itemsets."""
 
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+lazy import difflib
 
 import numpy as np
 
@@ -24,15 +25,15 @@ from apriori_kit.options.query import NO_LIMIT, RuleQuery
 log = logging.getLogger(__name__)
 
 RULES, SIZE = "rules", "size"
-_RULES_A_BATCH = 1 << 15
-_RULES_A_TASK = 1 << 14  # at least
-_TASKS_A_THREAD = 4
+_RULES_PER_BATCH = 1 << 15
+_LEAST_RULES_PER_TASK = 1 << 14
+_TASKS_PER_THREAD = 4
 _MISSING = "Rules need every subset of each itemset, and one is missing."
 
 
 @dataclass
 class _Budget:
-    """Tasks that share a process share it too, so they stop together."""
+    """The limit on rules. Tasks in one process share this object, so they stop together."""
 
     limit: int
     spent: int = 0
@@ -41,7 +42,7 @@ class _Budget:
 def find_rules(
     runner: Runner, catalogue: Catalogue, query: RuleQuery, execution: Execution, limit: int
 ) -> RuleRows:
-    """The rules stay in the engine until their batches are read."""
+    """Runs the job, within `limit` rules. They stay in the engine until their batches are read."""
     capacity, decoder = runner.engine.capacity, catalogue.decoder
     sides = _allowed(query.antecedent, decoder) * kernels.IN_ANTECEDENT
     sides |= _allowed(query.consequent, decoder) * kernels.IN_CONSEQUENT
@@ -74,8 +75,8 @@ def find_rules(
     elif certain > limit and not (constraints.prunes or constraints.min_lift):
         raise too_large.rules(certain, is_whole=certain == tested).over_max_results(limit)
 
-    most_tasks = capacity.maps * (_TASKS_A_THREAD if capacity.threads > 1 else 1)
-    tasks = execution.maps or int(np.clip(tested // _RULES_A_TASK, 1, most_tasks))
+    most_tasks = capacity.maps * (_TASKS_PER_THREAD if capacity.threads > 1 else 1)
+    tasks = execution.maps or int(np.clip(tested // _LEAST_RULES_PER_TASK, 1, most_tasks))
     seed, table = catalogue.index
     side = itemsets | {"table": table, "sides": sides}
     job = Job(
@@ -94,17 +95,19 @@ def find_rules(
 
 
 def _allowed(items: Iterable[object] | None, decoder: Decoder) -> Array:
+    """Returns a flag for each frequent item: whether `items` has it. None allows every item."""
     is_allowed = np.full(len(decoder.values), items is None, np.uint8)
     for item in items or ():
         if (label := decoder.label_of(item)) is not None:
             is_allowed[label] = True
             continue
-        import difflib
-
-        close = difflib.get_close_matches(str(item), decoder.spellings, 1)
-        near = decoder.in_other_case(item) or next(iter(close), None)
+        near = decoder.in_other_case(item) or _closest(str(item), decoder.spellings)
         log.warning("%r is not a frequent item.%s", item, f" {near!r} is." if near else "")
     return is_allowed
+
+
+def _closest(text: str, spellings: list[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(text, spellings, 1)), None)
 
 
 def _find_in_range(
@@ -122,7 +125,7 @@ def _find_in_range(
         side["counts"][: total * (part + 1) // tasks],
     )
     item_hashes, found = np.empty(kernels.MOST_ITEMS, np.uint64), 0
-    rules = np.empty((_RULES_A_BATCH, 3), np.uint32)
+    rules = np.empty((_RULES_PER_BATCH, 3), np.uint32)
     while (before := state[kernels.ITEMSET]) < len(counts):
         with metrics.timed(COUNTING):
             made = kernels.find_rules(

@@ -1,14 +1,14 @@
-"""Ways to count candidates of one length in a block. Any level-wise algorithm can use any."""
+"""The counters, which count candidates of one length in a block for any level-wise algorithm."""
 
 from collections.abc import Callable
 from functools import partial
 
 from apriori_kit.algorithms.level_wise.counters import auto, bitmaps, trees
-from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
+from apriori_kit.algorithms.level_wise.counters.trimmed import TrimmedBaskets
 from apriori_kit.arrays import Array
 
-# Each returns the count of every candidate, whose items are coded as in the baskets.
-Counter = Callable[[Trimmed, Array], Array]
+# A counter takes baskets and a sorted (candidates, length) matrix, and returns each row's count.
+type Counter = Callable[[TrimmedBaskets, Array], Array]
 
 BY_NAME: dict[str, Counter] = {
     "auto": auto.count,

@@ -1,11 +1,11 @@
-"""Counting with a bitmap for each item: over the whole block, or over a first item's baskets."""
+"""Counts with a bitmap for each item, over the whole block or over a first item's baskets."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from apriori_kit import arrays
-from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
+from apriori_kit.algorithms.level_wise.counters.trimmed import TrimmedBaskets
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.concurrency import progress
 from apriori_kit.kernels.codes import NO_CODE
@@ -13,12 +13,12 @@ from apriori_kit.kernels.jit.instructions import WIDE
 from apriori_kit.kernels.level_wise import counting
 from apriori_kit.kernels.level_wise.counting import FIRST_BITMAP, UNUSED
 
-_CACHED_WORDS = 1 << 17  # a megabyte, to stay in the processor's cache
+_CACHED_WORDS = 1 << 17  # The bitmaps take about a megabyte, so they stay in the CPU's cache.
 _LEAST_WIDTH, _MOST_WIDTH = 4 * WIDE, 64 * WIDE
 _CANDIDATES_PER_CALL = 1 << 18
 
 
-def count_whole(baskets: Trimmed, candidates: Array) -> Array:
+def count_whole(baskets: TrimmedBaskets, candidates: Array) -> Array:
     used = FIRST_BITMAP + baskets.items
     width = min(max(_CACHED_WORDS // used, _LEAST_WIDTH), _MOST_WIDTH, baskets.size // 64 + 1)
     width = -(-width // WIDE) * WIDE
@@ -26,9 +26,9 @@ def count_whole(baskets: Trimmed, candidates: Array) -> Array:
     numbers = np.arange(FIRST_BITMAP, used, dtype=np.uint32)
     own_numbers = np.where(baskets.recode == NO_CODE, UNUSED, baskets.recode + FIRST_BITMAP)
     counts = np.zeros(len(candidates), np.uint32)
-    for span in _spans(baskets.baskets, 64 * width):
+    for chunk in _slices(baskets.baskets, 64 * width):
         words[: used * width], bit = 0, 0
-        for offsets, codes in span:
+        for offsets, codes in chunk:
             counting.fill_bitmaps(offsets, codes, own_numbers, bit, width, words)
             bit += len(offsets) - 1
         for start in range(0, len(candidates), _CANDIDATES_PER_CALL):
@@ -38,7 +38,7 @@ def count_whole(baskets: Trimmed, candidates: Array) -> Array:
     return counts
 
 
-def count_projected(baskets: Trimmed, candidates: Array) -> Array:
+def count_projected(baskets: TrimmedBaskets, candidates: Array) -> Array:
     index, bitmaps = baskets.index(), FIRST_BITMAP + baskets.items + candidates.shape[1]
     counts, numbers = (
         np.zeros(len(candidates), np.uint32),
@@ -52,17 +52,17 @@ def count_projected(baskets: Trimmed, candidates: Array) -> Array:
     return counts
 
 
-def _spans(baskets: list[Lists], size: int) -> Iterator[list[Lists]]:
-    """The same baskets, `size` at a time."""
-    span: list[Lists] = []
+def _slices(baskets: list[Lists], size: int) -> Iterator[list[Lists]]:
+    """Yields the baskets in order, `size` at a time."""
+    chunk: list[Lists] = []
     room = size
     for offsets, codes in baskets:
         while len(offsets) > 1:
             taken = min(room, len(offsets) - 1)
-            span.append(Lists(offsets[: taken + 1], codes))
+            chunk.append(Lists(offsets[: taken + 1], codes))
             offsets, room = offsets[taken:], room - taken
             if room == 0:
-                yield span
-                span, room = [], size
-    if span:
-        yield span
+                yield chunk
+                chunk, room = [], size
+    if chunk:
+        yield chunk

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
+from apriori_kit.algorithms.level_wise.counters.trimmed import TrimmedBaskets
 from apriori_kit.arrays import Array
 from apriori_kit.concurrency import progress
 from apriori_kit.kernels.level_wise import trees
 from apriori_kit.kernels.level_wise.trees import FAN_OUT, Tree
 
-SHORT_LIST = 8  # children that are found sooner in a list than in a table
+SHORT_LIST = 8  # Up to this many children are found faster in a list than in a table.
 
 
-def count_in_trie(baskets: Trimmed, candidates: Array, *, longest_list: int) -> Array:
-    """A node with more children than `longest_list` gets a hash table."""
+def count_in_trie(baskets: TrimmedBaskets, candidates: Array, *, longest_list: int) -> Array:
+    """Counts in a trie, in which a node of more than `longest_list` children has a hash table."""
     (tree, _), length = _build(candidates, longest_list), candidates.shape[1]
     counts, walk = np.zeros(len(candidates), np.uint32), np.empty(length * trees.FIELDS, np.int64)
     for store in baskets.stores():
@@ -23,8 +23,8 @@ def count_in_trie(baskets: Trimmed, candidates: Array, *, longest_list: int) -> 
     return counts
 
 
-def count_in_hash_tree(baskets: Trimmed, candidates: Array) -> Array:
-    """As in the paper it splits down to the last item, and a leaf holds any number."""
+def count_in_hash_tree(baskets: TrimmedBaskets, candidates: Array) -> Array:
+    """Counts in the paper's hash tree, which has a depth for each item and leaves of any size."""
     paths = (candidates % FAN_OUT).astype(np.uint8)
     order = np.lexsort(paths.T[::-1])
     (tree, leaf_starts), listed = _build(paths[order], longest_list=0), candidates[order]
@@ -42,7 +42,7 @@ def count_in_hash_tree(baskets: Trimmed, candidates: Array) -> Array:
 
 
 def _build(paths: Array, longest_list: int) -> tuple[Tree, Array]:
-    """The tree of sorted paths, and the first path of each leaf."""
+    """Returns the tree of a sorted matrix of paths, and the first path of each leaf."""
     is_new = np.zeros(len(paths), bool)
     is_new[0] = True
     starts, nodes = np.zeros(1, np.int64), 1

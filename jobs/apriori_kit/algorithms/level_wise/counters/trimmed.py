@@ -1,4 +1,4 @@
-"""A block's baskets, as far as they concern some candidates."""
+"""Trims a block's baskets to the items that the candidates have."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,11 +11,18 @@ from apriori_kit.kernels.store import Index
 
 
 @dataclass(frozen=True)
-class Trimmed:
+class TrimmedBaskets:
+    """A block's baskets, and what a counter needs to trim them as it reads them.
+
+    recode: the candidates' code for each of the block's own codes, or NO_CODE.
+    counts: the count in this block of each of the candidates' items.
+    shortest: the candidates' length. A basket with fewer of their items is dropped.
+    """
+
     baskets: list[Lists]
-    recode: Array  # from the block's own codes to the candidates', or NO_CODE
-    counts: Array  # of each of the candidates' items, in this block
-    shortest: int  # a basket with fewer of those items holds no candidate
+    recode: Array
+    counts: Array
+    shortest: int
 
     @property
     def items(self) -> int:

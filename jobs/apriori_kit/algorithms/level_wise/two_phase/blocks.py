@@ -1,13 +1,13 @@
-"""The blocks, their thresholds, and what is mined in each."""
+"""Chooses the blocks and their local thresholds, and mines one block."""
 
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from apriori_kit.algorithms.level_wise.block import Block
-from apriori_kit.algorithms.level_wise.counting import Count
+from apriori_kit.algorithms.level_wise.counting import CountBlock
 from apriori_kit.algorithms.level_wise.level import Level, add_up, generate
-from apriori_kit.algorithms.level_wise.selection import foreseen
+from apriori_kit.algorithms.level_wise.selection import itemsets_lower_bound
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.algorithms.partitioning import even_blocks
 from apriori_kit.algorithms.run import Run
@@ -18,19 +18,21 @@ log = logging.getLogger(__name__)
 
 # As a block's threshold nears one, every subset of every basket becomes frequent in it.
 _LEAST_BLOCK_COUNT = 10
-_SHORT_BLOCK = 0.8  # of the mean
+_SHORT_BLOCK = 0.8  # A block under this fraction of the mean size makes the blocks uneven.
 
-# What reaches a block's threshold, given the level that every task is sent.
-Mine = Callable[[Block, Level, int], Iterable[Level]]
+# A function of this type gets a block, the level that every task is sent, and the block's
+# threshold. It yields the itemsets that reach the threshold.
+type MineBlock = Callable[[Block, Level, int], Iterable[Level]]
 
 
 def block_thresholds(min_count: int, sizes: Mapping[int, int]) -> dict[int, int]:
+    """Returns each block's threshold: `min_count` times its fraction of the baskets, rounded up."""
     baskets = sum(sizes.values())
     return {part: max(1, -(-min_count * size // baskets)) for part, size in sizes.items()}
 
 
 def choose_blocks(run: Run) -> None:
-    """Keeps the blocks even, and few enough for their thresholds to mean something."""
+    """Makes the blocks even, and few enough that their thresholds do not fall near one."""
     if run.execution.lines_per_map:
         return
     sizes = list(run.blocks.sizes.values())
@@ -44,12 +46,12 @@ def choose_blocks(run: Run) -> None:
         run.repartition(even_blocks(run.blocks.baskets, blocks))
 
 
-def keep_reaching(count: Count, block: Block, given: Level, min_count: int) -> Iterator[Level]:
+def keep_reaching(count: CountBlock, block: Block, given: Level, min_count: int) -> Iterator[Level]:
     return (counted.at_least(min_count) for counted in count(block, given))
 
 
 def apriori(limits: Limits, block: Block, _: Level, min_count: int) -> Iterator[Level]:
-    """The sequential algorithm, inside one block."""
+    """Runs the sequential Apriori algorithm inside one block."""
     items = block.count_items()
     metrics.add(CANDIDATES, len(items))
     level, held = items.at_least(min_count), 0
@@ -59,13 +61,13 @@ def apriori(limits: Limits, block: Block, _: Level, min_count: int) -> Iterator[
             return
         if level.length == 1:
             metrics.add(CANDIDATES, math.comb(len(level), 2))
-            pieces = (pairs.at_least(min_count) for pairs in block.count_pairs(level))
-            longer = add_up(pieces, limits).get(2, Level.empty(2))
+            chunks = (pairs.at_least(min_count) for pairs in block.count_pairs(level))
+            longer = add_up(chunks, limits).get(2, Level.empty(2))
         else:
             candidates = generate(level, limits)
             metrics.add(CANDIDATES, len(candidates))
             longer = block.count(candidates).at_least(min_count)
         held += longer.nbytes
         limits.check_memory(held, f"The itemsets that reach a block's count of {min_count}")
-        limits.check_results(foreseen(level, longer, limits.longest))
+        limits.check_results(itemsets_lower_bound(level, longer, limits.longest))
         level = longer

@@ -1,4 +1,4 @@
-"""Random numbers and their distributions.
+"""Draws random numbers from the distributions that the generator needs.
 
 Only arithmetic that IEEE 754 rounds exactly is used, so a seed gives the same bytes everywhere.
 """
@@ -14,6 +14,7 @@ from apriori_kit.kernels.synthetic import draw_uniform
 
 
 def key(seed: int, purpose: str) -> int:
+    """Returns the key of a stream of random numbers. Each purpose has its own stream."""
     return int.from_bytes(hashlib.sha256(f"{purpose} {seed}".encode()).digest()[:8], signed=True)
 
 
@@ -24,7 +25,7 @@ def uniform(stream: int, first: int, size: int) -> Floats:
 
 
 def exponential(uniforms: Floats) -> Floats:
-    """Minus the logarithm, by the series of artanh: a library's last bit varies by platform."""
+    """Returns minus the logarithms, by a series, because `log` rounds differently by platform."""
     fraction, exponent = np.frexp(uniforms)
     ratio = (1 - fraction) / (1 + fraction)
     square, series = ratio * ratio, np.zeros_like(ratio)
@@ -36,13 +37,13 @@ def exponential(uniforms: Floats) -> Floats:
 
 
 def normal(uniforms: Iterator[float], exponentials: Iterator[float]) -> float:
-    """Von Neumann's rejection from the exponential distribution."""
+    """Draws a standard normal value by von Neumann's rejection from the exponential one."""
     size = next(e for e in exponentials if (e - 1) * (e - 1) < 2 * next(exponentials))
     return size if next(uniforms) < 0.5 else -size
 
 
 def poisson_weights(mean: int) -> list[float]:
-    """Weights of 0, 1, 2…, worked outwards from the mean's, until they no longer matter."""
+    """Returns unscaled Poisson probabilities of 0, 1, 2 and on, until they are negligible."""
     weights = [0.0] * (mean + 8 * math.isqrt(mean) + 16)
     weights[mean] = 1.0
     for value in range(mean, 0, -1):
@@ -53,15 +54,15 @@ def poisson_weights(mean: int) -> list[float]:
 
 
 def alias_table(weights: Sequence[float]) -> Rows:
-    """Vose's construction: each light row is topped up from a heavy one."""
+    """Builds the (rows, 2) table of the alias method, by Vose's construction."""
     scale = len(weights) / math.fsum(weights)
-    shares = [weight * scale for weight in weights]
-    table = [(0, row) for row in range(len(shares))]
-    light = [row for row, share in enumerate(shares) if share < 1]
-    heavy = [row for row, share in enumerate(shares) if share >= 1]
+    scaled = [weight * scale for weight in weights]
+    table = [(0, row) for row in range(len(scaled))]
+    light = [row for row, weight in enumerate(scaled) if weight < 1]
+    heavy = [row for row, weight in enumerate(scaled) if weight >= 1]
     while light and heavy:
-        row, stand_in = light.pop(), heavy.pop()
-        table[row] = (int(shares[row] * 2**32), stand_in)
-        shares[stand_in] -= 1 - shares[row]
-        (light if shares[stand_in] < 1 else heavy).append(stand_in)
+        row, alias = light.pop(), heavy.pop()
+        table[row] = (int(scaled[row] * 2**32), alias)
+        scaled[alias] -= 1 - scaled[row]
+        (light if scaled[alias] < 1 else heavy).append(alias)
     return np.array(table, np.uint32)
