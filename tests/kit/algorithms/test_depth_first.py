@@ -1,12 +1,27 @@
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import apriori_kit as ak
+from apriori_kit import synthetic
 from apriori_kit.algorithms.depth_first import reducer, searcher
 from apriori_kit.algorithms.depth_first.searcher import LEAST_SPAN
-from support.oracle import as_dict, baskets, brute_force, by_pyfim, kinds, letters, named, seeded
+from support.oracle import (
+    as_dict,
+    as_table,
+    assert_same_table,
+    baskets,
+    brute_force,
+    by_eclat,
+    by_pyfim,
+    kinds,
+    letters,
+    named,
+    seeded,
+)
 
 spread = st.fixed_dictionaries(
     {
@@ -32,7 +47,7 @@ def test_equals_brute_force(data, count, kind, lengths, spread):
 
 @seeded(200)
 @given(baskets, st.integers(1, 3), st.sampled_from(["closed", "maximal"]), lengths(), spread)
-def test_leaving_out_twins_changes_nothing(data, count, kind, lengths, spread):
+def test_leaving_out_equivalent_items_changes_nothing(data, count, kind, lengths, spread):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reducer, "_LONG_BASKET", 0)
         found = ak.itemsets(data, min_count=count, kind=kind, **lengths, **spread)
@@ -66,36 +81,74 @@ def shaped(seed, size, items, mean_length, distinct):
     return [rows[row] for row in random.zipf(1.05, size) % distinct]
 
 
+class Case:
+    """Data and a threshold. Each answer is worked out once, whichever oracles it is compared to."""
+
+    def __init__(self, data, count):
+        self.data, self.count, self._ours = data, count, {}
+
+    @functools.cached_property
+    def _by_eclat(self):
+        return by_eclat(self.data, self.count)
+
+    def expected(self, oracle, kind):
+        is_pyfim = oracle == "pyfim"
+        return as_table(by_pyfim(self.data, self.count, kind) if is_pyfim else self._by_eclat[kind])
+
+    def found(self, **options):
+        if (key := repr(options)) not in self._ours:
+            self._ours[key] = as_table(ak.itemsets(self.data, min_count=self.count, **options))
+        return self._ours[key]
+
+
+FORMS = {
+    "sparse, with occurrence lists": (3000, 2000, 6, 3000, 2),
+    "over 64 items in a projection": (4000, 150, 10, 4000, 6),
+    "dense, over a span, with weights": (60_000, 30, 12, 40_000, 2500),
+    "few rows with large weights": (20_000, 40, 9, 300, 30),
+}
+
+
+@pytest.fixture(scope="module", params=FORMS)
+def form(request):
+    size, items, mean_length, distinct, count = FORMS[request.param]
+    return Case(shaped(size, size, items, mean_length, distinct), count)
+
+
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
-@pytest.mark.parametrize(
-    ("size", "items", "mean_length", "distinct", "count"),
-    [
-        pytest.param(3000, 2000, 6, 3000, 2, id="sparse, with occurrence lists"),
-        pytest.param(4000, 150, 10, 4000, 6, id="over 64 items in a projection"),
-        pytest.param(60_000, 30, 12, 40_000, 2500, id="dense, over a span, with weights"),
-        pytest.param(20_000, 40, 9, 300, 30, id="few rows with large weights"),
-    ],
-)
-def test_equals_pyfim_in_each_form_of_projection(size, items, mean_length, distinct, count, kind):
-    data = shaped(size, size, items, mean_length, distinct)
-    expected = by_pyfim(data, count, kind)
-    assert len(expected) > 100
+@pytest.mark.parametrize("oracle", ["eclat", "pyfim"])
+def test_equals_an_oracle_in_each_form_of_projection(form, oracle, kind):
+    expected = form.expected(oracle, kind)
+    assert sum(size for size, _ in expected.values()) > 100
     for reduces in (None, 3):
-        assert as_dict(ak.itemsets(data, min_count=count, kind=kind, reduces=reduces)) == expected
+        assert_same_table(form.found(kind=kind, reduces=reduces), expected)
 
 
-def test_a_projection_that_ends_exactly_at_a_span():
-    # The rows of x fill one span, and are followed by rows with nothing before x.
+@pytest.fixture(scope="module")
+def full_span():
+    # The rows of item 8 fill one span, and are followed by rows with nothing before that item.
     distinct = [[0, 1 + n % 2, 1000 + n, 9, 3] for n in range(LEAST_SPAN // 2)]
     data = [[0, 1 + n % 2, 8] for n in range(LEAST_SPAN // 2)] + [[8, 9]] * 3 + distinct * 2
-    assert as_dict(ak.itemsets(data, min_count=3, maps=1)) == by_pyfim(data, 3)
+    return Case(data, 3)
+
+
+@pytest.mark.parametrize("oracle", ["eclat", "pyfim"])
+def test_a_projection_that_ends_exactly_at_a_span(full_span, oracle):
+    assert_same_table(full_span.found(maps=1), full_span.expected(oracle, "all"))
+
+
+@seeded(60)
+@given(baskets, st.integers(1, 4))
+def test_the_eclat_oracle_equals_brute_force(data, count):
+    for kind, pairs in by_eclat(data, count).items():
+        assert {frozenset(items): n for items, n in pairs} == brute_force(data, count, kind)
 
 
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
 def test_resumes_when_its_room_or_its_output_ends(kind, monkeypatch):
     data = shaped(1, 2000, 200, 8, 1500)
     expected = ak.itemsets(data, min_count=5, kind=kind).to_arrow()
-    monkeypatch.setattr(searcher, "_FIRST_ROOM", 0)
+    monkeypatch.setattr(searcher, "_INITIAL_STACK", 0)
     monkeypatch.setattr(searcher, "_FAMILIES_AT_ONCE", 3)
     assert ak.itemsets(data, min_count=5, kind=kind).to_arrow().equals(expected)
 
@@ -107,8 +160,6 @@ def test_the_rows_order_does_not_depend_on_the_threads():
 
 
 def test_baskets_too_many_for_a_task_are_split_into_more_groups(tmp_path):
-    from apriori_kit import synthetic
-
     synthetic.generate("T10D300KN2K", seed=1, output=tmp_path / "t.dat", threads=None)
     roomy, tight = (
         ak.itemsets(tmp_path / "t.dat", min_count=600, threads=2, memory=memory).record
@@ -176,8 +227,8 @@ def test_top_is_refused_just_when_its_ties_pass_the_limit(data, top, limit, shor
 def test_an_answer_that_is_counted_before_it_is_stored_is_the_same(monkeypatch):
     data = shaped(1, 2000, 200, 8, 1500)
     expected = ak.itemsets(data, min_count=5).to_arrow()
-    monkeypatch.setattr(reducer, "_ITEMS_A_BATCH", 100)
-    monkeypatch.setattr(reducer, "_STORED_ON_TRUST", 20_000)
+    monkeypatch.setattr(reducer, "_ITEMS_PER_BATCH", 100)
+    monkeypatch.setattr(reducer, "_MOST_BYTES_BEFORE_COUNTING", 20_000)
     assert ak.itemsets(data, min_count=5).to_arrow().equals(expected)
 
 

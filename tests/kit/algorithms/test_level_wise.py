@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import apriori_kit as ak
 from apriori_kit.algorithms.level_wise import passes
 from apriori_kit.algorithms.level_wise.counters import bitmaps
-from apriori_kit.algorithms.level_wise.counters.trimmed import Trimmed
+from apriori_kit.algorithms.level_wise.counters.trimmed import TrimmedBaskets
 from apriori_kit.algorithms.level_wise.level import Level
 from apriori_kit.algorithms.limits import Limits
 from apriori_kit.algorithms.registry import ALGORITHMS
@@ -17,7 +17,7 @@ from apriori_kit.engines.runner import Runner
 from apriori_kit.mining.itemsets import started
 from apriori_kit.mining.request import ItemsetRequest
 from apriori_kit.options.execution import COUNTERS
-from support.oracle import as_dict, baskets, brute_force, kinds, letters, named, seeded
+from support.oracle import as_dict, baskets, baskets_of, brute_force, kinds, letters, named, seeded
 
 LEVEL_WISE = [name for name in ALGORITHMS if name != "depth-first"]
 
@@ -49,7 +49,7 @@ def test_small_data_takes_every_thread_once_a_level_is_large(monkeypatch, tmp_pa
 @pytest.mark.parametrize("counter", COUNTERS)
 @seeded(40)
 @given(
-    st.lists(st.lists(st.integers(0, 70), max_size=9), min_size=1, max_size=60).filter(any),
+    baskets_of(items=71, longest=9, most=60),
     st.integers(1, 3),
     st.sampled_from(["spc", "cpa", "imr-apriori-acc", "fpc"]),
 )
@@ -65,7 +65,7 @@ def test_bitmaps_of_any_width(count, size):
     offsets = np.append(0, np.cumsum(table.sum(axis=1))).astype(np.int32)
     lists = Lists(offsets, np.nonzero(table)[1].astype(np.uint32))
     candidates = np.array([*itertools.combinations(range(9), 3)], np.uint32)
-    block = Trimmed([lists], np.arange(9, dtype=np.uint32), table.sum(axis=0), shortest=3)
+    block = TrimmedBaskets([lists], np.arange(9, dtype=np.uint32), table.sum(axis=0), shortest=3)
     assert (
         count(block, candidates).tolist() == table[:, candidates].all(axis=2).sum(axis=0).tolist()
     )

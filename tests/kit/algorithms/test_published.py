@@ -5,7 +5,7 @@ import csv
 import pytest
 
 import apriori_kit as ak
-from support.oracle import as_dict, by_pyfim, read_dat
+from support.oracle import as_table, by_pyfim, read_dat
 
 
 def rows(shared_data, fewest, most, kinds=("all", "closed", "maximal")):
@@ -36,7 +36,7 @@ def test_level_wise(shared_data, algorithm):
 )
 def test_depth_first(shared_data, fewest, most):
     for path, kind, count, size in rows(shared_data, fewest, most):
-        # The record's size is counted as the itemsets are expanded, not foreseen.
+        # The record's size is counted as the itemsets are expanded, not computed from the families.
         record = ak.itemsets(path, min_count=count, kind=kind, memory="64g").record
         assert record["itemsets"] == size, (path, kind, count)
 
@@ -45,8 +45,13 @@ def test_depth_first(shared_data, fewest, most):
     ("fewest", "most"), [(0, 15_000), pytest.param(15_000, 2_000_000, marks=pytest.mark.slow)]
 )
 def test_depth_first_equals_pyfim(shared_data, fewest, most):
-    data = {}
-    for path, kind, count, _ in rows(shared_data, fewest, most):
+    data, lowest = {}, {}
+    for path, kind, count, _ in sorted(rows(shared_data, fewest, most)):
         data = {path: data.get(path) or read_dat(path)}
+        # Only the maximal itemsets of a higher threshold are not among those of a lower one.
+        if kind == "maximal" or (path, kind) not in lowest:
+            lowest = {(path, kind): by_pyfim(data[path], count, kind)}
+        expected = [pair for pair in lowest[path, kind] if pair[1] >= count]
         found = ak.itemsets(path, min_count=count, kind=kind)
-        assert as_dict(found) == by_pyfim(data[path], count, kind), (path, kind, count)
+        is_same = as_table(found) == as_table(expected)
+        assert is_same, (path, kind, count)

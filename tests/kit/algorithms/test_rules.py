@@ -86,7 +86,7 @@ def test_equals_brute_force(data, count, asked, maps):
 def test_resumes_inside_an_itemset(monkeypatch):
     found = ak.itemsets(letters("abcdefg*2 abcd*3 aceg bdf*2"), min_count=2)
     expected = found.rules(0.4).to_arrow()
-    monkeypatch.setattr(rules_job, "_RULES_A_BATCH", 1)
+    monkeypatch.setattr(rules_job, "_RULES_PER_BATCH", 1)
     assert found.rules(0.4).to_arrow().equals(expected)
 
 
