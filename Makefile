@@ -2,8 +2,9 @@
 # where make puts the variables of its command line.
 PYTHON ?= python3
 BIN := .venv/bin
+GIVEN := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),'$(name)='))
 
-.PHONY: run-experiments cluster-up cluster-status cluster-down check test lint bench bench-cluster reference lock setup
+.PHONY: run-experiments cluster-up cluster-status cluster-down check test lint bench bench-cluster reference lock setup variables
 
 run-experiments: setup
 	@$(BIN)/apriori-lab run
@@ -26,7 +27,7 @@ test: setup
 lint: setup
 	@scripts/lint.sh
 
-bench:
+bench: variables
 	@$(PYTHON) scripts/bootstrap.py benchmarks/requirements.txt && $(BIN)/python -m benchmarks
 
 bench-cluster: setup
@@ -38,5 +39,8 @@ reference: setup
 lock: setup
 	@scripts/lock.sh
 
-setup:
+setup: variables
 	@$(PYTHON) scripts/bootstrap.py
+
+variables:
+	@$(PYTHON) scripts/check_make_variables.py $(or $(MAKECMDGOALS),$(.DEFAULT_GOAL)) $(GIVEN)
