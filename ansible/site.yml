@@ -11,7 +11,7 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - name: Prepare keys, the network and a host to build the image on
+    - name: Prepare keys, and a host to build the image on
       ansible.builtin.import_role:
         name: containers
         tasks_from: prepare

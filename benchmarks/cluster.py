@@ -27,6 +27,7 @@ from benchmarks.report import print_header, print_row, print_verdict
 
 NAME = "benchmark"
 _SUBMITTED = ("itemsets", "itemsets --engine hadoop", "rules --min-confidence 0.8")
+_LISTS = ("leaving", "outdated")  # The master's daemons read excluded workers from these files.
 _BY_HAND = {
     True: ["hdfs namenode", "yarn resourcemanager", "mapred historyserver"],
     False: ["hdfs datanode", "yarn nodemanager"],
@@ -77,7 +78,8 @@ def start_by_hand(cluster: Manifest, image: str, configurations: Path) -> None:
             *(f"--user={cluster.user}", f"--memory={node.memory}m", "--ulimit=nofile=4096:4096"),
             *(image, "sleep", "infinity"),
         )
-        docker("cp", f"{configurations / name}/.", f"{container}:{cluster.prefix}/conf")
+        docker("cp", f"{configurations / name}/.", f"{container}:{cluster.prefix}")
+        docker("exec", container, "touch", *(f"{cluster.prefix}/run/{file}" for file in _LISTS))
 
     def launch(name: str) -> None:
         is_master, plan = name == cluster.master, cluster.plan
@@ -92,7 +94,7 @@ def start_by_hand(cluster: Manifest, image: str, configurations: Path) -> None:
         list(pool.map(start, cluster.nodes))
         docker(*master, "hdfs", "namenode", "-format", "-nonInteractive")
         list(pool.map(launch, cluster.nodes))
-    if problems := json.loads(docker(*master, *node_program("health"), "600"))["problems"]:
+    if problems := json.loads(docker(*master, *node_program("health", 600)))["problems"]:
         sys.exit(f"The cluster that was started by hand is not healthy: {problems}")
 
 
@@ -108,8 +110,10 @@ def provisioning(repeats: int) -> None:
             cluster = Manifest.require(state)
             memory = idle_gigabytes(cluster)
             for name, node in cluster.nodes.items():
-                docker("cp", f"{node.container}:{cluster.prefix}/conf", f"{configurations}/{name}")
-                Path(configurations, name, "client.options").write_text("\n")
+                (saved := Path(configurations, name)).mkdir()
+                for folder in ("conf", "programs"):
+                    docker("cp", f"{node.container}:{cluster.prefix}/{folder}", str(saved))
+                (saved / "conf" / "client.options").write_text("\n")
             image = docker("inspect", "--format={{.Image}}", str(node.container)).strip()
             lab("down", "--wipe", "--yes")
             by_hand = timed(partial(start_by_hand, cluster, image, Path(configurations)))
@@ -127,8 +131,8 @@ def job_overhead(repeats: int) -> None:
         lab("up")
         cluster = Manifest.require(state)
         with open_workspace(cluster), Remote(cluster, cluster.master) as master:
-            script = Path(__file__).with_name("cluster_job.py").read_text()
-            pairs = json.loads(master.output("python", "-c", script, str(repeats + 1)))[1:]
+            script = master.install_script(Path(__file__).with_name("cluster_job.py"))
+            pairs = json.loads(master.output(*script, str(repeats + 1)))[1:]
     print_header("Our job", "Bare streaming job")
     for pair in pairs:
         print_row(*(f"{seconds:.1f} s" for seconds in pair))

@@ -1,4 +1,4 @@
-"""An Ansible module that looks at a machine, and changes nothing. It runs on Python 3.8."""
+"""An Ansible module that looks at a machine, and changes nothing. It runs on Python 3.9."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ description: Runs as the SSH user, so that a machine without sudo still reports 
 options:
   address: {description: Its address in the cluster, or else the one SSH came to., type: str}
   folders: {description: The folders that the cluster would take., type: list, elements: str}
-  marker: {description: The file in which a cluster signs its folders., type: str}
+  marker: {description: The file that names the cluster to which a folder belongs., type: str}
   user: {description: The service user., type: str}
 """
 
@@ -62,18 +62,18 @@ def listening(uid: int | None) -> list[tuple[int, bool]]:
 
 
 def folder(module: AnsibleModule, path: Path, sudo: list[str]) -> dict[str, Any]:
-    signed = module.run_command([*sudo, "cat", str(path / module.params["marker"])])[1].strip()
+    owner = module.run_command([*sudo, "cat", str(path / module.params["marker"])])[1].strip()
     there = os.path.lexists(path)
     filled = there and any(module.run_command([*sudo, "ls", "-A", str(path)])[:2])
     free = None
     with suppress(OSError):
         free = shutil.disk_usage(path if there else path.parent).free >> 20
     occupied = filled or os.path.ismount(path) or (there and path.is_symlink())
-    return {"cluster": signed or None, "occupied": occupied, "free": free}
+    return {"cluster": owner or None, "occupied": occupied, "free": free}
 
 
 def memory() -> int:
-    """A machine may itself be a container."""
+    """The machine's memory in MiB, or its limit if the machine is a container."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for file in ("memory.max", "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):

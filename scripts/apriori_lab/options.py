@@ -1,16 +1,11 @@
 """Options that several commands take."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-if TYPE_CHECKING:
-    from apriori_lab.cluster.planning.state import State
+lazy from apriori_lab.cluster.planning.state import State
 
 
 def _state_of(_context: click.Context, _option: click.Parameter, name: str) -> State:
-    from apriori_lab.cluster.planning.state import State
-
     return State(name)
 
 
@@ -22,5 +17,5 @@ cluster_option = click.option(
     default="default",
     envvar="CLUSTER",
     show_envvar=True,
-    help="Which cluster.",
+    help="The cluster's name. Default: default.",
 )

@@ -17,7 +17,7 @@ def cache_folder() -> Path:
 
 
 def state_folder() -> Path:
-    # The Unix place on macOS too: SSH's options do not take well to "Application Support".
+    # macOS gets the Unix folder too, because SSH's options break on "Application Support".
     chosen = os.environ.get("APRIORI_LAB_STATE")
     return (
         Path(chosen).absolute() if chosen else platformdirs.unix.Unix("apriori-kit").user_state_path

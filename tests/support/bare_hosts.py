@@ -15,6 +15,8 @@ from apriori_lab.places import ASSETS
 from support.harness import docker, wait_for
 
 MEMBERS = {"head": "4g", "node_a": "2g", "node-b": "3g", "node-c": "2g"}
+# This member's nft refuses tables with an owner, as it does on Linux before 5.13.
+OLD_MACHINE = "node-b"
 
 
 class Machines:
@@ -88,6 +90,7 @@ def bare_hosts(lab):
             if name != "bastion":
                 docker("network", "connect", machines.networks["cluster"], container)
             docker("start", container)
+        machines.run(OLD_MACHINE, "ln -s /usr/local/bin/old-nft /usr/local/sbin/nft")
         known = {machines.address(name, "ssh"): name for name in [*MEMBERS, "stranger"]}
         machines.known_hosts.write_text(
             "".join(

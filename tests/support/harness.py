@@ -43,6 +43,7 @@ def mine_here(source, *options, folder):
 class Lab:
     def __init__(self, folder: Path):
         self.folder = folder
+        self.python = sys.executable
         self.name = f"test-{secrets.token_hex(3)}"
         self.state = folder / "state" / "clusters" / self.name
         self.environment = {k: v for k, v in os.environ.items() if k not in _USERS_OWN} | {
@@ -52,7 +53,7 @@ class Lab:
 
     def start(self, *arguments, **options):
         return subprocess.Popen(
-            [sys.executable, "-m", "apriori_lab", *map(str, arguments)],
+            [self.python, "-m", "apriori_lab", *map(str, arguments)],
             env=self.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -81,6 +82,25 @@ class Lab:
     def status(self):
         return json.loads(self.run("status", "--json", code=None).stdout)
 
+    def store(self, name, copies=1, mebibytes=12):
+        """Writes a file of random 1 MiB blocks to HDFS, and returns its checksum."""
+        write = f"head -c {mebibytes}M /dev/urandom > {name} && sha256sum < {name}"
+        options = f"-Ddfs.blocksize=1m -Ddfs.replication={copies}"
+        return self.shell(
+            "sh", "-c", f"{write} && hdfs dfs {options} -moveFromLocal {name} /{name}"
+        )
+
+    def read_back(self, name):
+        """The checksum of a file in HDFS."""
+        return self.shell("sh", "-c", f"hdfs dfs -cat /{name} | sha256sum")
+
+    def addresses(self):
+        """Each container's IP address, by its node."""
+        ip = "--format={{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}"
+        nodes = list(self.manifest["nodes"])
+        found = docker("inspect", ip, *map(self.container, nodes)).split()
+        return dict(zip(nodes, found, strict=True))
+
     def ask(self, daemon, path):
         """The JSON at a path of one of the master's web servers."""
         cluster = self.manifest
@@ -97,7 +117,7 @@ class Lab:
         wait_for(lambda: self.ask("resourcemanager_web", path)["app"]["finalStatus"] == "SUCCEEDED")
 
     def workers_with_tasks(self, application):
-        """Those whose containers ran. The first container is the application master's."""
+        """The workers that ran an application's containers, apart from its application master."""
         log = self.run("logs", self.manifest["master"], "resourcemanager", "-n", 10**6).stdout
         container = application.replace("application", "container") + r"_\d+_(?!000001)\d+"
         ran = set(re.findall(f"({container}) Container Transitioned from ACQUIRED to RUNNING", log))

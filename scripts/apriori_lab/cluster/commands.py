@@ -1,40 +1,57 @@
-"""The commands that run a cluster. They import as they are called, for a quick `--help`."""
+"""The commands that run a cluster. Their imports are lazy, so that `--help` is quick."""
 
 import json
 import signal
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from tabulate import tabulate
 
 from apriori_lab.options import cluster_option
-
-if TYPE_CHECKING:
-    from apriori_lab.cluster.planning.state import State
+lazy from apriori_lab.cluster.operations import access, lifecycle
+lazy from apriori_lab.cluster.operations.status import (
+    ask_health,
+    describe,
+    node_table,
+    require_health,
+    summary,
+    with_firewall_problems,
+)
+lazy from apriori_lab.cluster.operations.submit import submit as submit_job
+lazy from apriori_lab.cluster.operations.ui import open_pages
+lazy from apriori_lab.cluster.planning.manifest import Manifest
+lazy from apriori_lab.cluster.planning.state import State
 
 
 @click.command(epilog="Example: apriori-lab up --nodes 20 --memory 1g")
 @cluster_option
 @click.option(
-    "--nodes", type=int, envvar="NODES", show_envvar=True, help="Containers, with the master."
+    "--nodes",
+    type=int,
+    envvar="NODES",
+    show_envvar=True,
+    help="The number of containers, with the master.",
 )
-@click.option("--memory", envvar="MEMORY", show_envvar=True, help="A worker's memory, such as 1g.")
+@click.option(
+    "--memory", envvar="MEMORY", show_envvar=True, help="Each worker's memory, such as 1g."
+)
 @click.option(
     "--inventory",
     type=click.Path(resolve_path=True),
     envvar="INVENTORY",
     show_envvar=True,
-    help="An Ansible inventory, in place of the two above.",
+    help="An Ansible inventory, in place of --nodes and --memory.",
 )
 @click.option(
-    "--base-image", envvar="BASE_IMAGE", show_envvar=True, help="A Debian image to build on."
+    "--base-image",
+    envvar="BASE_IMAGE",
+    show_envvar=True,
+    help="The Debian image that the containers are built on.",
 )
 def up(state: State, **request: Any) -> None:
     """Start the cluster, and wait until it is healthy."""
-    from apriori_lab.cluster.operations import lifecycle
-    from apriori_lab.cluster.operations.status import summary
-
     click.echo(summary(lifecycle.bring_up(state, lifecycle.Request(**request))))
 
 
@@ -46,21 +63,16 @@ def scale(state: State, nodes: int) -> None:
 
     The last workers go first. Their data is moved to the others, and then they are erased.
     """
-    from apriori_lab.cluster.operations import lifecycle
-    from apriori_lab.cluster.operations.status import summary
-
     click.echo(summary(lifecycle.scale(state, nodes)))
 
 
 @click.command(epilog="Example: apriori-lab down --wipe")
 @cluster_option
-@click.option("--wipe", is_flag=True, help="Also erase its data, and all that was installed.")
+@click.option("--wipe", is_flag=True, help="Also erase the cluster's data and software.")
 @click.option("--yes", is_flag=True, help="Do not ask before erasing.")
 @click.option("--skip-unreachable", is_flag=True, help="Go on without machines that are gone.")
 def down(state: State, wipe: bool, yes: bool, skip_unreachable: bool) -> None:
     """Stop the cluster. Its data is kept for the next `up`."""
-    from apriori_lab.cluster.operations import lifecycle
-
     if wipe and not yes:
         click.confirm(f"Erase all data of the cluster {state.name}?", abort=True, err=True)
     lifecycle.take_down(state, wipe=wipe, skip_unreachable=skip_unreachable)
@@ -72,17 +84,8 @@ def down(state: State, wipe: bool, yes: bool, skip_unreachable: bool) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of a table.")
 def status(state: State, as_json: bool) -> None:
     """Show each node's daemons, capacity and use. Exit 1 unless the cluster is healthy."""
-    from apriori_lab.cluster.operations.status import (
-        ask_health,
-        describe,
-        node_table,
-        require_health,
-        summary,
-    )
-    from apriori_lab.cluster.planning.manifest import Manifest
-
     cluster = Manifest.require(state)
-    health = ask_health(cluster)
+    health = with_firewall_problems(cluster, ask_health(cluster))
     if as_json:
         click.echo(json.dumps(describe(cluster, health), indent=2))
     else:
@@ -95,11 +98,6 @@ def status(state: State, as_json: bool) -> None:
 @cluster_option
 def ui(state: State) -> None:
     """Show the cluster's web pages on this machine's loopback, until Ctrl-C."""
-    from tabulate import tabulate
-
-    from apriori_lab.cluster.operations.ui import open_pages
-    from apriori_lab.cluster.planning.manifest import Manifest
-
     with suppress(KeyboardInterrupt), open_pages(Manifest.require(state)) as pages:
         click.echo(tabulate(pages.items(), tablefmt="plain"))
         click.echo("Press Ctrl-C to close them.", err=True)
@@ -111,13 +109,10 @@ def ui(state: State) -> None:
     epilog="Example: apriori-lab shell hdfs dfs -ls /",
 )
 @cluster_option
-@click.option("--node", metavar="NODE", help="Default: the master.")
+@click.option("--node", metavar="NODE", help="The node to run on. Default: the master.")
 @click.argument("command", nargs=-1)
 def shell(state: State, node: str | None, command: tuple[str, ...]) -> None:
     """Open a shell on a node as the service user, or run COMMAND there."""
-    from apriori_lab.cluster.operations import access
-    from apriori_lab.cluster.planning.manifest import Manifest
-
     cluster = Manifest.require(state)
     access.open_shell(cluster, node or cluster.master, command)
 
@@ -126,13 +121,16 @@ def shell(state: State, node: str | None, command: tuple[str, ...]) -> None:
 @cluster_option
 @click.argument("name", metavar="[NODE|APPLICATION]", required=False)
 @click.argument("daemon", required=False)
-@click.option("-n", "--lines", type=click.IntRange(0), default=40, help="Default: the last 40.")
+@click.option(
+    "-n",
+    "--lines",
+    type=click.IntRange(0),
+    default=40,
+    help="Print this many of the last lines. Default: 40.",
+)
 @click.option("-f", "--follow", is_flag=True, help="Go on printing until Ctrl-C.")
 def logs(state: State, name: str | None, daemon: str | None, **how: Any) -> None:
     """Print the logs of a node's daemons, or of a finished YARN application's tasks."""
-    from apriori_lab.cluster.operations import access
-    from apriori_lab.cluster.planning.manifest import Manifest
-
     cluster = Manifest.require(state)
     sys.exit(access.show_logs(cluster, name or cluster.master, daemon, **how))
 
@@ -150,8 +148,6 @@ def submit(state: State, command: str, arguments: tuple[str, ...]) -> None:
     The OPTIONS are those of `apriori-kit itemsets` or `apriori-kit rules`, and the default
     engine is spark.
     """
-    from apriori_lab.cluster.operations.submit import submit as submit_job
-
     submit_job(state, command, arguments)
 
 

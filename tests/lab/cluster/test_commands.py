@@ -12,6 +12,7 @@ from apriori_kit import InputError
 from apriori_lab.cluster.operations import lifecycle
 from apriori_lab.cluster.planning import manifest
 from apriori_lab.cluster.planning.state import State
+from apriori_lab.places import ASSETS
 
 # An engine of 7.5 GiB that has nothing, and that logs what it is asked.
 DOCKER = """#!/bin/sh
@@ -92,6 +93,8 @@ def test_a_wrong_request(refuse, arguments, cause):
         ({"w": None}, {"node_data": "/opt/apriori/data"}, "lies inside another"),
         ({"w": None}, {"cluster_patience": "2m"}, "a whole number of seconds"),
         ({"w": None}, {"cluster_first_port": 50000}, "out of range"),
+        ({"w": {"node_memroy": "1g"}}, {}, "Did you mean node_memory?"),
+        ({"w": None}, {"cluster_firewal": False}, "Did you mean cluster_firewall?"),
     ],
 )
 def test_a_wrong_inventory(refuse, tmp_path, workers, variables, cause):
@@ -126,3 +129,27 @@ def test_state_of_a_newer_format_is_left_alone(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="Upgrade"):
         lifecycle.take_down(state, wipe=True)
     assert state.read("manifest")
+
+
+@pytest.mark.parametrize("given", [{"memory": "1g"}, {"nodes": 5}])
+def test_a_size_does_not_replace_the_inventory_of_a_cluster(tmp_path, monkeypatch, given):
+    monkeypatch.setenv("APRIORI_LAB_STATE", str(tmp_path))
+    state = State("default")
+    state.write("request", {"inventory": "/etc/lab.yml"})
+    with pytest.raises(InputError, match=r"made from the inventory /etc/lab\.yml"):
+        lifecycle.Request(**given).after(state)
+    assert lifecycle.Request().after(state).inventory == "/etc/lab.yml"
+
+
+def test_plain_ansible_refuses_a_misspelt_variable(tmp_path):
+    playbook = [sys.executable, "-m", "ansible", "playbook", ASSETS / "ansible" / "site.yml"]
+    done = subprocess.run(
+        [*playbook, "-i", ASSETS / "inventory" / "small.yml", "-e", "cluster_prefx=/srv/kit"],
+        env=os.environ | {"APRIORI_LAB_STATE": str(tmp_path), "PATH": str(tmp_path)},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2
+    assert "Did you mean cluster_prefix?" in done.stdout
+    assert list(tmp_path.iterdir()) == []

@@ -1,5 +1,5 @@
 ---
 - name: Write the configuration
   write_files:
-    entries: "{{ configuration_entries }}"
+    entries: "{{ configuration_programs + configuration_entries }}"
   become: true

@@ -17,8 +17,9 @@
     - name: Remove the host of an interrupted build
       ansible.builtin.command:
         argv: [docker, rm, --force, "{{ container }}"]
-      changed_when: true
-      when: container in plan_docker.containers
+      register: containers_removed
+      changed_when: containers_removed.stdout != ""
+      failed_when: false
 
     - name: Start a bare host
       ansible.builtin.command:

@@ -1,8 +1,16 @@
 ---
-# Docker's own command follows the user's context, with its TLS and SSH settings.
+# These tasks use Docker's own command, because it follows the user's context, with its TLS and SSH settings.
 - name: Make the containers match the plan
   delegate_to: localhost
   block:
+    - name: Create a network with no way in or out # noqa: run-once[task]
+      ansible.builtin.command:
+        argv: "{{ lab_step + ['network'] }}"
+        stdin: "{{ {'name': cluster.name} | to_json }}"
+      register: containers_network
+      changed_when: containers_network.rc == 0 and (containers_network.stdout | from_json).changed
+      run_once: true
+
     - name: Remove the containers whose definition has changed
       ansible.builtin.command:
         argv: "{{ item }}"

@@ -13,24 +13,9 @@
         dest: "{{ cluster.state }}/ssh_config"
         mode: "0600"
 
-    # With no address on the bridge, the other users of Docker's own machine have no way in either.
-    - name: Create a network with no way in or out
-      ansible.builtin.command:
-        argv:
-          - docker
-          - network
-          - create
-          - --internal
-          - --opt=com.docker.network.bridge.inhibit_ipv4=true
-          - --label={{ docker_label }}
-          - "{{ docker_network }}"
-      changed_when: true
-      when: not plan_docker.network
-
 - name: Add a host to build the image on
   ansible.builtin.add_host:
     name: image-builder
     groups: [image_builder, containers]
     plan_cluster: "{{ cluster }}"
-    plan_docker: "{{ plan_docker }}"
-  when: not plan_docker.image
+  when: not plan_has_image

@@ -2,14 +2,17 @@
 # Java 8 aborts when the limit is huge, as it is on some engines.
 containers_open_files: --ulimit=nofile=4096:4096
 
+containers_survey: "{{ containers_network.stdout | from_json }}"
+
 containers_options:
   - --init
   - --restart=unless-stopped
   - --name={{ container }}
   - --hostname={{ node.address }}
   - --network={{ docker_network }}
+  - --ip={{ containers_survey.addresses[inventory_hostname] }}
   - --network-alias={{ node.address }}
-  # Docker answers for the members. Any other name fails at once, and no query leaves.
+  # Docker resolves the members' names. Any other name fails at once, and no query leaves.
   - --dns=127.0.0.1
   - --user={{ cluster.user }}
   - --memory={{ node.memory }}m
@@ -25,5 +28,5 @@ containers_volumes: >-
 
 containers_definition: "{{ containers_options + containers_volumes.split() + [cluster.node_image] + supervisord }}"
 containers_digest: "{{ containers_definition | join(' ') | hash('sha1') }}"
-containers_found: "{{ plan_docker.containers[container] | default({}) }}"
+containers_found: "{{ containers_survey.containers[container] | default({}) }}"
 containers_is_current: "{{ containers_found.definition | default('') == containers_digest }}"

@@ -2,7 +2,7 @@
 - name: Prepare a machine as root
   become: true
   block:
-    # A folder is signed before anything else goes into it, so that a later check knows it as ours.
+    # A marker is the first file in each folder, so that a later check knows whose the folder is.
     - name: Claim the folders, and write the firewall's rules
       write_files:
         entries:
@@ -11,9 +11,12 @@
             text: "{{ cluster.name }}\n"
           - path: "{{ prefix }}/firewall.nft"
             text: "{{ lookup('ansible.builtin.template', 'firewall.nft.j2') }}"
+          - path: "{{ prefix }}/bin"
+          - path: "{{ prefix }}/bin/firewall"
+            text: "{{ lookup('ansible.builtin.template', 'firewall.j2') }}"
+            mode: "0755"
       vars:
         machine_folders: "{{ [prefix] + node.disks }}"
-      register: machine_written
 
     - name: Name the members in /etc/hosts
       ansible.builtin.blockinfile:
@@ -23,5 +26,5 @@
           {% for member in cluster.nodes.values() %}
           {{ member.ip }} {{ member.address }}
           {% endfor %}
-        # Only where the file cannot be replaced whole, because it is mounted.
+        # This applies only if the file is a mount point, and so cannot be replaced whole.
         unsafe_writes: true

@@ -1,7 +1,7 @@
 ---
 - name: Read the inventory
   ansible.builtin.set_fact:
-    plan_host: "{{ plan_defaults | combine(dict(plan_given | zip(query('ansible.builtin.vars', *plan_given)))) }}"
+    plan_host: "{{ plan_defaults | combine(dict(plan_given | zip(query('ansible.builtin.vars', *plan_given))), plan_names) }}"
 
 - name: Survey a machine
   when: plan_host.cluster_kind == 'machines'
@@ -36,7 +36,8 @@
 - name: Keep the plan # noqa: run-once[task]
   ansible.builtin.set_fact:
     plan_cluster: "{{ (plan_step.stdout | from_json).cluster }}"
-    plan_docker: "{{ (plan_step.stdout | from_json).docker }}"
+    plan_has_image: "{{ (plan_step.stdout | from_json).has_image }}"
+    plan_programs: "{{ (plan_step.stdout | from_json).programs }}"
   run_once: true
 
 - name: Group the hosts by kind

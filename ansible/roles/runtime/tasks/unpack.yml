@@ -1,5 +1,5 @@
 ---
-# Not run_once: the first host may be one that has the runtime already. The step takes a lock.
+# run_once would skip this if the first host had the runtime already. The step takes a lock instead.
 - name: Fetch Java, Python, Hadoop and Spark
   ansible.builtin.command:
     argv: "{{ lab_step + ['fetch'] }}"
@@ -22,7 +22,7 @@
         src: "{{ runtime_archive.stdout | from_json }}"
         dest: "{{ runtime_folder }}"
 
-    # The service user cannot write here, so without these every task would compile afresh.
+    # The service user cannot write here, so every task would otherwise compile Python's sources again.
     - name: Compile Python's bytecode
       ansible.builtin.command:
         argv: ["{{ runtime_folder }}/bin/python", -m, compileall, -qq, -j0, "{{ runtime_folder }}/lib"]

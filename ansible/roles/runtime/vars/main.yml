@@ -12,7 +12,11 @@ runtime_entries:
   - { path: "{{ prefix }}/bin/start-daemons", text: "{{ lookup('ansible.builtin.template', 'start-daemons.j2') }}", mode: "0755" }
   - { path: "{{ prefix }}/bin/supervisorctl", text: "{{ lookup('ansible.builtin.template', 'supervisorctl.j2') }}", mode: "0755" }
   - { path: "{{ prefix }}/supervisord.conf", text: "{{ lookup('ansible.builtin.template', 'supervisord.conf.j2') }}" }
-  - { path: "{{ runtime_folder }}/packages/apriori-jobs.pth", text: "{{ prefix }}/jobs/current\n" }
+  - { path: "{{ runtime_folder }}/packages/apriori-jobs.pth", text: "{{ prefix }}/jobs/current\n{{ prefix }}/programs\n" }
+  # Python warns of a missing folder in a .pth file, so both exist from the start.
+  - { path: "{{ prefix }}/jobs/current", target: ., once: true }
+  - path: ["{{ prefix }}/programs", "{{ prefix }}/driver-java", "{{ prefix }}/driver-java/bin"]
+  - { path: "{{ prefix }}/driver-java/bin/java", text: "{{ lookup('ansible.builtin.template', 'driver-java.j2') }}", mode: "0755" }
   - { path: "{{ runtime_folder }}/hadoop/bin/hadoop", text: "{{ lookup('ansible.builtin.template', 'hadoop.j2') }}", mode: "0755" }
   - { path: "{{ runtime_folder }}/hadoop/bin/hdfs", target: hadoop }
   - { path: "{{ runtime_folder }}/hadoop/bin/mapred", target: hadoop }

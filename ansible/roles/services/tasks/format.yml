@@ -18,7 +18,7 @@
     - name: Refuse to format over data
       ansible.builtin.fail:
         msg: |-
-          It holds blocks of an HDFS whose index is not in the master's node_data.
+          It holds blocks of an HDFS whose metadata is not in the master's node_data.
           Bring the master's data back, or erase both with `apriori-lab down --wipe`.
       when: services_blocks.matched | default(0) > 0
 

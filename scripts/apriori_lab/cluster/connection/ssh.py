@@ -1,11 +1,14 @@
-"""Fabric connections to the nodes, with the settings and host keys that OpenSSH would use."""
+"""Opens Fabric connections to the nodes, with the settings and host keys that OpenSSH would use."""
 
 import logging
 import re
 import shlex
 import socket
 import subprocess
+import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,18 @@ from apriori_lab.cluster.planning.manifest import Node
 
 # paramiko logs a traceback for each failure that it also raises.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
+
+_SECONDS_BETWEEN_PINGS = 15
+_SECONDS_TO_ANSWER = 90
+
+
+class _RejectUnknownHosts(paramiko.MissingHostKeyPolicy):
+    def missing_host_key(self, client: object, hostname: str, key: object) -> None:
+        raise _UnknownHostError
+
+
+class _UnknownHostError(paramiko.SSHException):
+    pass
 
 
 def connect(node: Node) -> Any:
@@ -37,7 +52,7 @@ def connect(node: Node) -> Any:
         connect_kwargs=arguments,
     )
     # Left alone, Fabric accepts any host key.
-    connection.client.set_missing_host_key_policy(paramiko.RejectPolicy())
+    connection.client.set_missing_host_key_policy(_RejectUnknownHosts())
     trusted = connection.client.get_host_keys()
     for key in _known_keys(options):
         trusted.add(host if port == "22" else f"[{host}]:{port}", key.get_name(), key)
@@ -46,8 +61,22 @@ def connect(node: Node) -> Any:
     except (paramiko.SSHException, OSError, EOFError) as error:
         connection.client.close()
         raise RunError(f"Cannot reach {node.address} by SSH: {_cause(error, proxy)}") from error
-    connection.transport.set_keepalive(30)  # a bastion may drop a silent job's connection
+    threading.Thread(target=_close_when_silent, args=[connection.transport], daemon=True).start()
     return connection
+
+
+def _close_when_silent(transport: paramiko.Transport) -> None:
+    """Pings the node, since one that loses power does not close its connections.
+
+    The pings also keep a bastion from dropping the connection of a job that prints nothing.
+    """
+    while transport.is_active():
+        time.sleep(_SECONDS_BETWEEN_PINGS)
+        deadline = threading.Timer(_SECONDS_TO_ANSWER, transport.close)
+        deadline.start()
+        with suppress(paramiko.SSHException, EOFError, OSError):
+            transport.global_request("keepalive@openssh.com")
+        deadline.cancel()
 
 
 def _options(node: Node) -> dict[str, list[str]]:
@@ -63,12 +92,13 @@ def _options(node: Node) -> dict[str, list[str]]:
 
 
 def _known_keys(options: dict[str, list[str]]) -> Iterator[paramiko.PKey]:
-    """OpenSSH looks them up: paramiko knows no patterns, aliases or revoked keys."""
+    """The host's keys, as OpenSSH finds them. paramiko knows no patterns or revoked keys."""
     host, port = options["hostname"][0], options["port"][0]
     name = options.get("hostkeyalias", [host if port == "22" else f"[{host}]:{port}"])[0]
     lines: list[str] = []
     for listed in options["userknownhostsfile"] + options["globalknownhostsfile"]:
-        for path in {listed, *listed.split()}:  # one path with a space in it, or several paths
+        # The value is either one path with a space in it, or several paths.
+        for path in {listed, *listed.split()}:
             if (file := Path(path).expanduser()).is_file():
                 search = ["ssh-keygen", "-F", name, "-f", str(file)]
                 lines += subprocess.run(search, capture_output=True, text=True).stdout.splitlines()
@@ -82,7 +112,7 @@ def _known_keys(options: dict[str, list[str]]) -> Iterator[paramiko.PKey]:
 def _proxy_command(node: Node, options: dict[str, list[str]]) -> str | None:
     host, port = options["hostname"][0], options["port"][0]
     if "proxyjump" in options:
-        # As OpenSSH does it: the jump hosts get the configuration file, and no other option.
+        # OpenSSH gives the jump hosts the configuration file, and no other option.
         before, _, last = options["proxyjump"][0].rpartition(",")
         config = [b for a, b in pairwise(node.ssh_options) if a == "-F"]
         jump = ["ssh", *(["-F", config[-1]] if config else []), *(["-J", before] if before else [])]
@@ -109,7 +139,7 @@ def _start_proxy(command: str) -> tuple[socket.socket, subprocess.Popen[bytes]]:
 def _cause(error: Exception, proxy: subprocess.Popen[bytes] | None) -> str:
     if isinstance(error, paramiko.BadHostKeyException):
         return "its host key is not the one on record."
-    if "not found in known_hosts" in str(error):
+    if isinstance(error, _UnknownHostError):
         return "its host key is not known. Log in once with ssh, and check the key."
     if proxy:
         proxy.kill()

@@ -1,14 +1,13 @@
-"""Programs that are sent to a node as text. They use the standard library and `daemons` alone."""
+"""Programs that run on the nodes. `up` installs them, and they import only the standard library."""
 
 from pathlib import Path
 
-_LAUNCH = f"""import sys, types
-shared = sys.modules["{__name__}.daemons"] = types.ModuleType("daemons")
-exec(sys.argv.pop(1), vars(shared))
-exec(sys.argv.pop(1))"""
+
+def node_program(name: str, *arguments: object) -> list[str]:
+    """The command that runs one of these programs in the cluster's environment."""
+    return ["python", "-I", "-m", f"{__name__}.{name}", *map(str, arguments)]
 
 
-def node_program(name: str) -> list[str]:
-    """The command that runs one of them."""
-    texts = (Path(__file__).with_name(f"{each}.py").read_text() for each in ("daemons", name))
-    return ["python", "-I", "-c", _LAUNCH, *texts]
+def program_sources() -> dict[str, str]:
+    """The text of each program, by its file's name."""
+    return {file.name: file.read_text() for file in sorted(Path(__file__).parent.glob("*.py"))}

@@ -1,4 +1,4 @@
-"""attend.py FOLDER COMMAND...: run a command, and interrupt it when standard input ends.
+"""attached FOLDER COMMAND...: runs a command, and interrupts it when standard input ends.
 
 SSH sends no signal to a command that has no terminal, and a terminal would mix its two outputs.
 """
@@ -16,7 +16,8 @@ def interrupt_at_end_of_input(job: subprocess.Popen[bytes]) -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # the job would inherit "ignore"
+    # If this process ignored SIGINT, the command would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     job = subprocess.Popen(sys.argv[2:], cwd=sys.argv[1], stdin=subprocess.DEVNULL)
     threading.Thread(target=interrupt_at_end_of_input, args=[job], daemon=True).start()
     code = job.wait()

@@ -1,23 +1,37 @@
-"""On the master, take workers out of HDFS.
+"""drain ACTION: on the master, the steps by which `scale` takes workers out of HDFS.
 
-drain.py drain COPIES WORKER...: move their blocks away. COPIES, unless 0, is the new replication.
-drain.py forget: once they are gone, start the master's daemons afresh without them.
+check STAYING...        refuses unless HDFS is whole and YARN is idle.
+move COPIES LEAVING...  copies the leaving workers' blocks. COPIES is a new replication, or 0.
+verify STAYING...       restarts the NameNode, and refuses unless it finds every block.
+reset                   ends what `move` began, whether the workers have left or have come back.
 """
 
+import fcntl
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from apriori_lab.cluster.node.daemons import ask_hdfs, ask_yarn, cluster
+from apriori_lab.cluster.node.daemons import ask_hdfs, ask_yarn, cluster, run
 
 STALLED_SECONDS = 300
+# How long block reports may take to arrive, once every DataNode has registered.
+REPORT_SECONDS = 20
+RESET_SECONDS = 90
+# Both files are in the data folder, and stay there until `reset` has undone what they stand for.
+EXCLUDED = Path("drain.excluded")
+FEWER_COPIES = Path("drain.fewer-copies")
 
 
-def run(*command: str) -> None:
+def find_damage() -> str | None:
+    """None if a live DataNode has a sound copy of every block. Otherwise, what fsck says."""
+    command = ["hdfs", "fsck", "/", "-openforwrite", "-includeSnapshots"]
     done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"`{' '.join(command)}` failed: {(done.stderr or done.stdout).strip()[-300:]}")
+    if done.returncode == 0:
+        return None
+    files = [line for line in done.stdout.splitlines() if line.startswith("/") and ": " in line]
+    return "\n".join(files[:5] or (done.stdout + done.stderr).strip().splitlines()[-2:])
 
 
 def exclude(workers: list[str]) -> None:
@@ -25,57 +39,93 @@ def exclude(workers: list[str]) -> None:
     run("hdfs", "dfsadmin", "-refreshNodes")
 
 
-def check_ready(leaving: list[str]) -> None:
+def check(*staying: str) -> None:
     hdfs = ask_hdfs()
-    live = hdfs.get("LiveNodes", {})
-    staying = set(cluster()["workers"]) - set(leaving)
-    if hdfs.get("Safemode") or not staying <= live.keys():
+    if not hdfs or hdfs["Safemode"] or not hdfs["LiveNodes"].keys() >= set(staying):
         sys.exit("HDFS must be healthy on the workers that stay. See `make cluster-status`.")
     if running := ask_yarn("app", "states=ACCEPTED,RUNNING"):
         sys.exit(f"The application {running[0]['id']} is running. Wait for it to end.")
+    if damage := find_damage():
+        sys.exit(
+            f"{damage}\nHDFS cannot find every block. `make cluster-up` starts stopped workers, "
+            "and `hdfs fsck / -delete` deletes the files whose workers are gone for good."
+        )
 
 
-def wait_until_drained(leaving: list[str]) -> None:
-    least, since = sys.maxsize, time.monotonic()
+def move(copies: str, *leaving: str) -> None:
+    EXCLUDED.touch()
+    exclude(list(leaving))
+    if int(copies):  # HDFS would wait for ever to place more copies than there are workers.
+        FEWER_COPIES.touch()
+        run("hdfs", "dfs", "-setrep", copies, "/")
+
+    least_free, since = sys.maxsize, time.monotonic()
     while time.monotonic() - since < STALLED_SECONDS:
         time.sleep(1)
         if not (hdfs := ask_hdfs()):
             continue
         if missing := hdfs["NumberOfMissingBlocks"]:
-            sys.exit(
-                f"HDFS misses {missing} blocks. Bring their workers back, or see `hdfs fsck /`."
-            )
+            sys.exit(f"HDFS cannot find {missing} blocks, because a worker has stopped.")
         nodes = [node for name, node in hdfs["LiveNodes"].items() if name in leaving]
         if all(node["adminState"] == "Decommissioned" for node in nodes):
             return
-        if (free := hdfs["Free"]) < least:  # every copy takes room
-            least, since = free, time.monotonic()
+        if hdfs["Free"] < least_free:  # Free space falls for as long as blocks are being copied.
+            least_free, since = hdfs["Free"], time.monotonic()
     sys.exit("HDFS has stopped moving blocks. The workers that stay may have no room for them.")
 
 
-def drain(copies: int, leaving: list[str]) -> None:
-    check_ready(leaving)
-    try:
-        exclude(leaving)
-        if copies:  # HDFS would wait for ever to place more copies than there are workers
-            run("hdfs", "dfs", "-setrep", str(copies), "/")
-        wait_until_drained(leaving)
-    except BaseException:
-        exclude([])
-        raise
-
-
-def forget() -> None:
-    # Told only that the list is empty, the NameNode would count the erased copies again.
-    Path(cluster()["leaving"]).write_text("")
+def verify(*staying: str) -> None:
+    """A NameNode stores no block's location, so a new one knows only what DataNodes now report."""
     run("supervisorctl", "restart", "namenode", "resourcemanager")
+    reported: dict[str, int] = {}
+    since = time.monotonic()
+    while True:
+        time.sleep(1)
+        hdfs = ask_hdfs()
+        blocks = {name: node["numBlocks"] for name, node in hdfs.get("LiveNodes", {}).items()}
+        if blocks != reported:
+            reported, since = blocks, time.monotonic()
+        waited = time.monotonic() - since
+        if others := blocks.keys() - set(staying):
+            sys.exit(f"The DataNode of {min(others)} still runs, so HDFS may depend on it.")
+        if absent := set(staying) - blocks.keys():
+            if waited > STALLED_SECONDS:
+                sys.exit(f"The DataNode of {min(absent)} does not report to the NameNode.")
+        elif not hdfs["Safemode"] and not find_damage():
+            return
+        elif waited > REPORT_SECONDS:
+            sys.exit("Without the leaving workers, HDFS cannot find every block.")
+
+
+def reset() -> None:
+    """Prints a line if it changed anything. What it cannot do yet is left for the next call."""
+    if EXCLUDED.exists() or Path(cluster()["leaving"]).read_text():
+        EXCLUDED.touch()
+        Path(cluster()["leaving"]).write_text("")
+        if _wait_for(lambda: bool(ask_hdfs())):
+            exclude([])
+            EXCLUDED.unlink()
+            print("No worker is excluded from HDFS now.")
+    if FEWER_COPIES.exists() and _wait_for(lambda: ask_hdfs().get("Safemode") == ""):
+        run("hdfs", "dfs", "-setrep", str(cluster()["replication"]), "/")
+        FEWER_COPIES.unlink()
+        print("Every file has the cluster's number of copies now.")
+
+
+def _wait_for(condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + RESET_SECONDS
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(1)
+    return met
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "forget":
-        forget()
-    else:
-        try:
-            drain(int(sys.argv[2]), sys.argv[3:])
-        except KeyboardInterrupt:
-            sys.exit(130)
+    actions: dict[str, Callable[..., None]]
+    actions = {"check": check, "move": move, "verify": verify, "reset": reset}
+    try:
+        # A step of an interrupted `scale` may still be ending.
+        with Path(cluster()["leaving"]).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            actions[sys.argv[1]](*sys.argv[2:])
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,4 +1,4 @@
-"""health.py SECONDS: on the master, wait so long for health, and print a report as JSON."""
+"""health SECONDS: on the master, waits up to so long for health, and prints a report as JSON."""
 
 import getpass
 import itertools
@@ -8,21 +8,22 @@ import sys
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from apriori_lab.cluster.node.daemons import (
     FAILURES,
-    address,
     ask,
     ask_hdfs,
     ask_yarn,
     cluster,
     request,
+    webhdfs,
 )
 
 
 def listens(host: str, daemon: str) -> bool:
-    """The master takes minutes to notice a dead worker, so each is asked as well."""
+    """Whether a worker's daemon accepts a connection. The master notices a death only later."""
     try:
         socket.create_connection((host, cluster()["ports"][f"{daemon}_web"]), timeout=5).close()
     except OSError:
@@ -34,7 +35,7 @@ def is_current(manager: Any) -> bool:
     """Whether YARN's entry for a NodeManager comes from the process that runs there now."""
     host, port = manager["nodeHostName"], cluster()["ports"]["nodemanager_web"]
     if manager["healthReport"] == "Healthy" or not listens(host, "nodemanager"):
-        return False  # that word stands in until the first heartbeat
+        return False  # YARN reports "Healthy" only until the first heartbeat.
     try:
         answer = request("GET", f"http://{host}:{port}/jmx?get=java.lang:type=Runtime::StartTime")
         return bool(manager["lastHealthUpdate"] > json.loads(answer)["beans"][0]["StartTime"])
@@ -43,14 +44,14 @@ def is_current(manager: Any) -> bool:
 
 
 def round_trip() -> None:
-    token, user = uuid.uuid4().hex, getpass.getuser()
-    url = f"{address('namenode')}/webhdfs/v1/user/{user}/.health-{token}?user.name={user}&op="
+    token = uuid.uuid4().hex
+    path = f"/user/{getpass.getuser()}/.health-{token}"
     try:
-        request("PUT", url + "CREATE", token.encode())
-        if request("GET", url + "OPEN") != token.encode():
+        webhdfs("PUT", path, "CREATE", token.encode())
+        if webhdfs("GET", path, "OPEN") != token.encode():
             raise ValueError("other bytes came back")
     finally:
-        request("DELETE", url + "DELETE")
+        webhdfs("DELETE", path, "DELETE")
 
 
 def describe_worker(name: str, datanode: Any, manager: Any) -> dict[str, Any]:
@@ -67,13 +68,33 @@ def describe_worker(name: str, datanode: Any, manager: Any) -> dict[str, Any]:
     }
 
 
+def absent_daemons(workers: dict[str, Any]) -> list[str]:
+    problems = []
+    for daemon in ("datanode", "nodemanager"):
+        if absent := [name for name, worker in workers.items() if not worker["daemons"][daemon]]:
+            named = f" (none on {', '.join(absent)})" if len(absent) <= 3 else ""
+            problems.append(f"{len(workers) - len(absent)} of {len(workers)} {daemon}s{named}")
+    return problems
+
+
+def lasting_problems(managers: dict[str, Any]) -> list[str]:
+    """The problems that do not pass by waiting."""
+    unhealthy = [
+        f"{name} is unhealthy: {node['healthReport']}"
+        for name, node in managers.items()
+        if node["state"] == "UNHEALTHY"
+    ]
+    outdated = [
+        f"{name} missed a deploy of the mining library, and takes no tasks"
+        for name in Path(cluster()["outdated"]).read_text().split()
+        if name in cluster()["workers"]
+    ]
+    return unhealthy + outdated
+
+
 def check_health() -> dict[str, Any]:
-    """Healthy: every daemon up, every worker registered, safe mode off, and a write read back."""
-    workers, hdfs, yarn = (
-        cluster()["workers"],
-        ask_hdfs(),
-        ask_yarn("node", "states=RUNNING,UNHEALTHY"),
-    )
+    """A cluster is healthy if it has no `problems`. Only the `obstacles` among them stop a job."""
+    hdfs, yarn = ask_hdfs(), ask_yarn("node", "states=RUNNING,UNHEALTHY")
     datanodes = hdfs.get("LiveNodes", {})
     master = {
         "namenode": bool(hdfs),
@@ -85,36 +106,38 @@ def check_health() -> dict[str, Any]:
         managers = {node["nodeHostName"]: node for node in current}
         described = pool.map(
             lambda name: describe_worker(name, datanodes.get(name, {}), managers.get(name, {})),
-            workers,
+            cluster()["workers"],
         )
-    nodes = dict(zip(workers, described, strict=True))
+    workers = dict(zip(cluster()["workers"], described, strict=True))
+    serving = {name for name, worker in workers.items() if worker["daemons"]["datanode"]}
+    # The NameNode sends clients to a dead DataNode until it notices the death.
+    unnoticed = sorted(datanodes.keys() & workers.keys() - serving)
 
-    problems = [f"no {daemon}" for daemon, up in master.items() if not up]
-    for daemon in ("datanode", "nodemanager"):
-        if absent := [name for name in workers if not nodes[name]["daemons"][daemon]]:
-            named = f" (none on {', '.join(absent)})" if len(absent) <= 3 else ""
-            problems.append(f"{len(workers) - len(absent)} of {len(workers)} {daemon}s{named}")
-    lasting = [
-        f"{name} is unhealthy: {node['healthReport']}"
-        for name, node in managers.items()
-        if node["state"] == "UNHEALTHY"
-    ] + [
-        f"{name} is half removed, and `apriori-lab scale` finishes that"
-        for name, node in datanodes.items()
-        if node["adminState"] != "In Service"
-    ]
-    problems += lasting
+    obstacles = [f"no {daemon}" for daemon, up in master.items() if not up]
     if hdfs.get("Safemode"):
-        problems.append("HDFS is in safe mode")
-    if not problems:
+        obstacles.append("HDFS is in safe mode")
+    if not obstacles and serving and not unnoticed:
         try:
             round_trip()
         except FAILURES as error:
-            problems.append(f"HDFS cannot write a file and read it back: {error}")
+            obstacles.append(f"HDFS cannot write a file and read it back: {error}")
+
+    lasting = lasting_problems(managers)
+    problems = obstacles + absent_daemons(workers) + lasting
+    problems += [
+        f"{name} is half removed"
+        for name, node in datanodes.items()
+        if node["adminState"] != "In Service"
+    ]
+    # The NameNode counts a block as missing if it has no copy, or only corrupt ones.
+    if damaged := hdfs.get("NumberOfMissingBlocks"):
+        problems.append(f"HDFS has {damaged} missing or corrupt blocks, which `hdfs fsck /` lists")
     return {
         "problems": problems,
-        "settled": bool(lasting) or not problems,  # waiting would change nothing
-        "nodes": {cluster()["master"]: {"daemons": master}} | nodes,
+        "obstacles": obstacles,
+        "unnoticed": unnoticed,
+        "settled": bool(lasting) or not problems,
+        "nodes": {cluster()["master"]: {"daemons": master}} | workers,
     }
 
 

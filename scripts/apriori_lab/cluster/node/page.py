@@ -1,4 +1,4 @@
-"""page.py DAEMON PATH ACCEPT: print a web page's status and headers as a line of JSON, then it."""
+"""page DAEMON PATH ACCEPT: prints a page's status and headers as a JSON line, then its body."""
 
 import json
 import shutil

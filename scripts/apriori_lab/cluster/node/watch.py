@@ -1,6 +1,6 @@
-"""watch.py: on the master, end a job's application if YARN cannot start it.
+"""watch: on the master, kills a job's application if an idle YARN cannot start it.
 
-It runs beside the job until it is interrupted. Waiting behind another application is no fault.
+It runs beside the job until it is interrupted. A job may wait behind another for any time.
 """
 
 import subprocess
@@ -31,11 +31,11 @@ def watch(patience: float) -> None:
             print(f"Waiting for room in YARN, behind {running[0]}.", file=sys.stderr)
             announced = True
         if time.time() - idle_since > patience:
-            end(ours[0]["id"], ours[0]["diagnostics"], patience)
+            kill(ours[0]["id"], ours[0]["diagnostics"], patience)
             idle_since = time.time()
 
 
-def end(application: str, diagnostics: str, patience: float) -> None:
+def kill(application: str, diagnostics: str, patience: float) -> None:
     nodes = ask_yarn("node", "states=RUNNING") or []
     room = max((node["availMemoryMB"] for node in nodes), default=0)
     print(
@@ -48,4 +48,5 @@ def end(application: str, diagnostics: str, patience: float) -> None:
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
+        print("ready", flush=True)
         watch(cluster()["patience"])

@@ -1,4 +1,4 @@
-"""A node's shell and its logs."""
+"""Opens a shell on a node, and shows its logs."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _WORKER_DAEMONS = ("datanode", "nodemanager")
 
 
 def open_shell(cluster: Manifest, name: str, command: Sequence[str]) -> None:
-    """Become `ssh`, which knows terminals best."""
+    """Replaces this process with `ssh`, which handles the terminal."""
     node = cluster.node(name)
     terminal = ["-t"] if sys.stdin.isatty() and sys.stdout.isatty() else []
     remote = shlex.join([*as_service_user(cluster), *(command or ["bash", "--norc"])])
@@ -23,7 +23,7 @@ def open_shell(cluster: Manifest, name: str, command: Sequence[str]) -> None:
 
 
 def show_logs(cluster: Manifest, name: str, daemon: str | None, *, lines: int, follow: bool) -> int:
-    """`name` is a node's, or a finished YARN application's."""
+    """Shows the logs of a node, or of a finished YARN application, and returns an exit code."""
     if re.fullmatch(r"application_\d+_\d+", name):
         name, command = cluster.master, ["yarn", "logs", "-applicationId", name]
     else:

@@ -1,4 +1,4 @@
-"""Bringing a cluster up, changing its size, and taking it down."""
+"""Brings a cluster up, changes its size, and takes it down."""
 
 import shutil
 import tempfile
@@ -11,17 +11,15 @@ import click
 
 from apriori_kit.errors import InputError, RunError
 from apriori_lab.cluster.connection import docker
-from apriori_lab.cluster.connection.remote import Remote
-from apriori_lab.cluster.node import node_program
 from apriori_lab.cluster.operations.playbooks import play, stop_machines
+from apriori_lab.cluster.operations.scaling import erase_retired, retire_workers
+from apriori_lab.cluster.planning.containers import require_same_engine
 from apriori_lab.cluster.planning.inventory import generate_inventory, read_inventory
 from apriori_lab.cluster.planning.manifest import Manifest
-from apriori_lab.cluster.planning.memory import Resources, plan_cluster
 from apriori_lab.cluster.planning.planner import (
     are_containers,
     build_manifest,
     list_hosts,
-    refuse_to_lose_data,
 )
 from apriori_lab.cluster.planning.state import State
 from apriori_lab.cluster.planning.variables import Host
@@ -32,11 +30,12 @@ class Request:
     """The arguments of `up`. One that is left out keeps its value from the last time."""
 
     inventory: str | None = None
-    nodes: int | None = None  # of an inventory, which only `scale` asks for: its first so many
+    nodes: int | None = None  # With an inventory, the number of its hosts that `scale` has kept.
     memory: str | None = None
     base_image: str | None = None
 
     def after(self, state: State) -> Request:
+        """This request, completed with what the cluster's last one said."""
         given = {key: value for key, value in asdict(self).items() if value is not None}
         shape = given.keys() & {"nodes", "memory"}
         if self.inventory and shape:
@@ -44,7 +43,13 @@ class Request:
                 "An inventory sets its own nodes and memory. Leave out NODES and MEMORY."
             )
         last = state.read("request") or {}
-        if self.inventory not in (None, last.get("inventory")) or (shape and last.get("inventory")):
+        if shape and last.get("inventory"):
+            raise InputError(
+                f"The cluster {state.name} is made from the inventory {last['inventory']}, which "
+                "sets its nodes and memory.\nLeave out NODES and MEMORY. Set node_memory there, "
+                "or use `apriori-lab scale N`."
+            )
+        if self.inventory not in (None, last.get("inventory")):
             last = {"base_image": last.get("base_image")}
         return Request(**last | given)
 
@@ -54,13 +59,13 @@ class Request:
 
 
 def bring_up(state: State, request: Request) -> Manifest:
-    with state.changing():
+    with _changing(state):
         return _provision(state, request.after(state))
 
 
 def scale(state: State, nodes: int) -> Manifest:
-    """Add workers, or move the data off the last ones and erase them."""
-    with state.changing():
+    """Adds workers, or moves the data off the last ones and erases them."""
+    with _changing(state):
         cluster = Manifest.require(state)
         request = replace(Request().after(state), nodes=nodes)
         with _inventory_of(request) as (_, hosts):
@@ -70,20 +75,19 @@ def scale(state: State, nodes: int) -> Manifest:
                     f"Scale to 2 to {len(hosts)}, or add hosts to it."
                 )
             if request.inventory and nodes == len(hosts):
-                request = replace(request, nodes=None)  # hosts that are listed later join too
+                request = replace(request, nodes=None)  # Hosts that are listed later join too.
             staying = [host.name for host in hosts[:nodes]]
             if leaving := [name for name in cluster.workers if name not in staying]:
                 if cluster.master != staying[0]:
                     raise InputError("The inventory has another master now. Put the old one back.")
-                smaller = _without(cluster, leaving)
-                _retire(cluster, leaving, smaller.plan.replication)
+                retire_workers(state, cluster, leaving)
                 state.write("request", asdict(request))
-                smaller.save(state)
+                erase_retired(state)
         return _provision(state, request)
 
 
 def take_down(state: State, *, wipe: bool, skip_unreachable: bool = False) -> None:
-    with state.changing():
+    with _changing(state):
         cluster = Manifest.last(state)
         if cluster and cluster.kind == "machines":
             if not stop_machines(
@@ -93,14 +97,22 @@ def take_down(state: State, *, wipe: bool, skip_unreachable: bool = False) -> No
                     f"The cluster {state.name} is not down, for the reason above.\n"
                     "Run this again, with --skip-unreachable if a machine is gone for good."
                 )
-        elif cluster or _has_docker():  # containers may have outlived their state folder
-            if cluster:
-                docker.require_engine(cluster.docker_host, docker.engine_address())
+        elif cluster or _has_docker():  # Containers may have outlived their state folder.
             docker.remove_cluster(state.name, wipe=wipe)
         if wipe:
             state.erase()
         elif cluster:
             state.write("down", True)
+
+
+@contextmanager
+def _changing(state: State) -> Iterator[None]:
+    """Locks the cluster, checks its Docker engine, and finishes an interrupted `scale`."""
+    with state.locked():
+        if (cluster := Manifest.last(state)) and cluster.docker_host:
+            require_same_engine(cluster.docker_host, docker.engine_address())
+        erase_retired(state)
+        yield
 
 
 def _has_docker() -> bool:
@@ -127,12 +139,12 @@ def _provision(state: State, request: Request) -> Manifest:
         raise RunError("Nodes are reached by SSH, and there is no ssh command. Install OpenSSH.")
     with _inventory_of(request) as (inventory, hosts):
         size = request.nodes or len(hosts)
-        # Machines are planned by the playbook alone, once it has asked them their size.
+        # Containers can be refused at once. Machines must first tell the playbook their sizes.
         if are_containers(hosts):
-            refuse_to_lose_data(Manifest.last(state), build_manifest(state, hosts[:size]))
+            build_manifest(state, hosts[:size], docker.find_engine(state.name))
         if not request.inventory:
             inventory = state.keep(inventory)
-    variables = {"cluster_name": state.name, "cluster_request": asdict(request)} | request.overrides
+    variables = {"cluster_name": state.name, "lab_request": asdict(request)} | request.overrides
     if spare := [host.name for host in hosts[size:]]:
         click.echo(
             f"Leaving out {', '.join(spare)}, until `apriori-lab scale` adds them.", err=True
@@ -143,28 +155,3 @@ def _provision(state: State, request: Request) -> Manifest:
             "`make cluster-up` goes on from here."
         )
     return Manifest.require(state)
-
-
-def _without(cluster: Manifest, leaving: list[str]) -> Manifest:
-    """Refuses, before any data moves, a cluster that would be too small to run a job."""
-    nodes = {name: node for name, node in cluster.nodes.items() if name not in leaving}
-    master, *workers = (Resources(node.memory, node.cores) for node in nodes.values())
-    if not workers:
-        raise InputError("No worker would stay to take the data. Add the new ones first.")
-    shared = docker.find_engine(cluster.name).resources if cluster.docker_host else None
-    plan = plan_cluster(master=master, workers=workers, shared=shared)
-    return replace(cluster, nodes=nodes, workers=list(nodes)[1:], plan=plan)
-
-
-def _retire(cluster: Manifest, leaving: list[str], replication: int) -> None:
-    click.echo(f"Moving HDFS's blocks off {', '.join(leaving)}", err=True)
-    addresses = [cluster.nodes[name].address for name in leaving]
-    fewer_copies = replication if replication < cluster.plan.replication else 0
-    with Remote(cluster, cluster.master) as master:
-        if master.run_attached([*node_program("drain"), "drain", str(fewer_copies), *addresses]):
-            raise RunError("No worker was removed.")
-        if cluster.docker_host:
-            docker.remove_nodes(cluster.name, [str(cluster.nodes[n].container) for n in leaving])
-        elif not stop_machines(cluster, leaving, wipe=True, skip_unreachable=True):
-            raise RunError("The workers are drained, but not erased. Run this again.")
-        master.output(*node_program("drain"), "forget")

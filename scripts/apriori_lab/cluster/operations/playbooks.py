@@ -1,4 +1,4 @@
-"""Running the playbooks, with a line of progress for each step."""
+"""Runs the playbooks, with a line of progress for each step."""
 
 import json
 import os
@@ -6,12 +6,12 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from apriori_lab.cluster.planning.inventory import ansible_program
-from apriori_lab.cluster.planning.manifest import Manifest
+from apriori_lab.cluster.planning.manifest import Manifest, Node
 from apriori_lab.places import ASSETS
 
 _SETTINGS = {
@@ -19,12 +19,12 @@ _SETTINGS = {
     "ANSIBLE_FORKS": "20",
     "ANSIBLE_HOST_PATTERN_MISMATCH": "ignore",
     "ANSIBLE_PYTHON_INTERPRETER": "auto_silent",
-    "PYTHONWARNINGS": "ignore",  # Ansible's own deprecations, which a user cannot act on
+    "PYTHONWARNINGS": "ignore",  # Ansible's libraries warn of things that a user cannot change.
 }
 
 
 def play(name: str, inventory: Path, variables: object, *, without: Sequence[str] = ()) -> bool:
-    """Whether it succeeded. If not, it has said why."""
+    """Runs a playbook, and returns whether it succeeded. Ansible prints the cause of a failure."""
     # Ansible tells shared connections apart by address alone, and two clouds may use the same one.
     with tempfile.TemporaryDirectory(prefix="apriori-", dir="/tmp") as sockets:
         played = subprocess.run(
@@ -41,20 +41,28 @@ def play(name: str, inventory: Path, variables: object, *, without: Sequence[str
 
 
 def stop_machines(
-    cluster: Manifest, names: Collection[str], *, wipe: bool, skip_unreachable: bool
+    cluster: Manifest, nodes: dict[str, Node], *, wipe: bool, skip_unreachable: bool
 ) -> bool:
-    """They are reached as `up` reached them, whatever has become of the inventory since."""
+    variables = {"removal_wipe": wipe, "removal_skip_unreachable": skip_unreachable}
+    return _play_on("down", cluster, nodes, variables)
+
+
+def start_machines(cluster: Manifest, nodes: dict[str, Node]) -> bool:
+    return _play_on("resume", cluster, nodes, {})
+
+
+def _play_on(name: str, cluster: Manifest, nodes: dict[str, Node], variables: object) -> bool:
+    """Reaches machines as `up` reached them, since the inventory may have changed."""
     hosts = {
-        name: {
+        host: {
             "ansible_host": node.ssh_host,
             "ansible_ssh_common_args": shlex.join(node.ssh_options),
         }
-        for name, node in cluster.nodes.items()
-        if name in names
+        for host, node in nodes.items()
     }
+    described = asdict(replace(cluster, nodes=cluster.nodes | nodes))
     with tempfile.TemporaryDirectory() as scratch:
         inventory = Path(scratch, "inventory.json")
-        group = {"hosts": hosts, "vars": {"plan_cluster": asdict(cluster)}}
+        group = {"hosts": hosts, "vars": {"plan_cluster": described}}
         inventory.write_text(json.dumps({"machines": group}))
-        variables = {"removal_wipe": wipe, "removal_skip_unreachable": skip_unreachable}
-        return play("down", inventory, variables)
+        return play(name, inventory, variables)

@@ -1,4 +1,4 @@
-"""Reading Ansible inventories, and making one from NODES and MEMORY."""
+"""Reads Ansible inventories, and makes one from NODES and MEMORY."""
 
 import json
 import os
@@ -12,13 +12,13 @@ import yaml
 from apriori_kit.errors import InputError
 from apriori_lab.places import ASSETS
 
-# For the groups `master` and `workers`: each host's name and variables.
+# The groups `master` and `workers`, each with its hosts' variables by host name.
 Groups = dict[str, dict[str, dict[str, Any]]]
 MOST_NODES = 1000
 
 
 def ansible_program(name: str) -> list[str]:
-    """Ansible from this Python's environment, which need not be on the PATH."""
+    """The command for one of Ansible's programs in this Python's environment."""
     return [sys.executable, "-m", "ansible", name]
 
 

@@ -1,4 +1,4 @@
-"""The check that comes before any change to machines. It judges what the `survey` module saw."""
+"""Checks machines before any change, from what the Ansible module `survey` found on them."""
 
 import re
 import shlex
@@ -14,12 +14,12 @@ from apriori_lab.cluster.planning.sizes import GIB, in_words
 from apriori_lab.cluster.planning.variables import Host, is_host_name
 from apriori_lab.cluster.runtime.pins import ARCHITECTURES, OLDEST_GLIBC
 
-# The runtime unpacked, and its archive while it is copied.
+# The disk space for the unpacked runtime, and for its archive while that is copied.
 _RUNTIME_DISK = 3 * GIB
 
 
 def check_machines(cluster: str, hosts: list[Host]) -> dict[str, Node]:
-    """Describe every machine, or report every problem at once."""
+    """Describes every machine, or reports every problem at once."""
     nodes: dict[str, Node] = {}
     problems: list[str] = []
     for host in hosts:
@@ -55,7 +55,8 @@ def check_machines(cluster: str, hosts: list[Host]) -> dict[str, Node]:
 def _describe(host: Host, survey: Any, cluster: str) -> Node:
     memory = host.size("node_memory")
     if memory is None:
-        memory = survey["memory"] - max(GIB // 2, survey["memory"] // 16)  # for the system
+        for_the_system = max(GIB // 2, survey["memory"] // 16)
+        memory = survey["memory"] - for_the_system
     # A NodeManager goes by the name that its address resolves to, so the others must know that one.
     address = survey["name"]
     if not is_host_name(address or ""):
@@ -87,7 +88,7 @@ def _why_unreachable(survey: Any) -> str:
         return (
             f"SSH cannot reach it: {last.removeprefix('Failed to connect to the host via ssh: ')}."
         )
-    return f"Ansible cannot run there: {last}. It needs Python 3.8 or later."
+    return f"Ansible cannot run there: {last}. It needs Python 3.9 or later."
 
 
 def _check_platform(host: Host, survey: Any, master: Any) -> Iterator[str]:

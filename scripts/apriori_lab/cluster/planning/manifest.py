@@ -1,26 +1,38 @@
 """The manifest: an inventory, checked and sized. The playbooks and the commands work from it."""
 
-from dataclasses import asdict, dataclass
+import functools
+from dataclasses import asdict, dataclass, field
 from typing import Self
 
 from apriori_kit.errors import InputError, RunError
+from apriori_lab.cluster.node import program_sources
 from apriori_lab.cluster.planning.memory import Plan, WorkerPlan
 from apriori_lab.cluster.planning.state import State
+from apriori_lab.cluster.runtime.pins import runtime_id
+from apriori_lab.places import fingerprint
 
-FORMAT = 1  # of the whole state folder
+# The format of the whole state folder. Format 1 lacks `number`, `programs` and `retired`.
+FORMAT = 2
+
+
+@functools.cache
+def programs_id() -> str:
+    """Changes whenever a node program does."""
+    return fingerprint(*program_sources().values())
 
 
 @dataclass(frozen=True)
 class Node:
-    address: str  # its name within the cluster
+    address: str  # The host name by which the other nodes know it.
     memory: int
     cores: int
     disks: list[str]
     ssh_host: str
     ssh_options: list[str]
     container: str | None = None
-    ip: str | None = None  # a container's is Docker's business
-    own_user: bool = True  # the service user is the kit's to make and to remove
+    number: int | None = None  # A container's fixed place in its network's range of addresses.
+    ip: str | None = None  # A machine's address.
+    own_user: bool = True  # Whether the kit makes the service user, and removes it at a wipe.
 
     @property
     def data(self) -> str:
@@ -41,10 +53,13 @@ class Manifest:
     free_disk: int
     ports: dict[str, int]
     master: str
-    workers: list[str]  # in the order of `plan.workers`
+    workers: list[str]  # In the order of `plan.workers`.
     nodes: dict[str, Node]
     plan: Plan
     runtime: str = ""
+    programs: str = ""
+    # Workers that `scale` has removed from the cluster, and has yet to erase.
+    retired: dict[str, Node] = field(default_factory=dict)
 
     @classmethod
     def last(cls, state: State) -> Self | None:
@@ -57,8 +72,9 @@ class Manifest:
                 "wrote. Upgrade to use it."
             )
         plan = stored["plan"] | {"workers": [WorkerPlan(**w) for w in stored["plan"]["workers"]]}
-        nodes = {name: Node(**node) for name, node in stored["nodes"].items()}
-        return cls(**stored | {"nodes": nodes, "plan": Plan(**plan)})
+        for key in ("nodes", "retired"):
+            stored[key] = {name: Node(**node) for name, node in stored.get(key, {}).items()}
+        return cls(**stored | {"plan": Plan(**plan)})
 
     @classmethod
     def load(cls, state: State) -> Self | None:
@@ -73,7 +89,14 @@ class Manifest:
 
     def save(self, state: State) -> None:
         state.write("manifest", {"format": FORMAT} | asdict(self))
-        state.forget("down")
+
+    def require_current(self) -> None:
+        """Refuses a cluster whose runtime or node programs are not those of this apriori-lab."""
+        if (self.runtime, self.programs) != (runtime_id(self.architecture), programs_id()):
+            raise InputError(
+                f"Another version of apriori-lab set up the cluster {self.name}.\n"
+                "`make cluster-up` upgrades it, and keeps its data."
+            )
 
     def node(self, name: str) -> Node:
         if name not in self.nodes:

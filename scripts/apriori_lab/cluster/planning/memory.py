@@ -1,4 +1,4 @@
-"""The memory planner: from the nodes' memory and cores to every size in the cluster, in MiB."""
+"""Derives every size in the cluster from the nodes' memory and cores. Sizes are in MiB."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ ENGINE_RESERVE = 256
 class Resources:
     memory: int
     cores: int
-    taken: int = 0  # of a Docker engine's memory, by other clusters
+    taken: int = 0  # The part of a Docker engine's memory that other clusters hold.
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Plan:
     application_master: int
     application_master_heap: int
     application_master_share: float
-    task: int  # the YARN container of a map, a reduce or a Spark executor
+    task: int  # The YARN container of a map, a reduce or a Spark executor.
     step: int
     largest_container: int
     task_heap: int
@@ -56,27 +56,25 @@ class Plan:
     task_python: int
     executor_heap: int
     executor_python: int
-    executors: int  # tasks that run at once
-    parallelism: int  # tasks in a job, unless it asks for another number
+    executors: int  # The number of tasks that run at once.
+    parallelism: int  # The number of tasks in a job, unless the job asks for another.
     replication: int
     heartbeat_ms: int
-    small: bool  # JVMs are tuned to start fast, not to run long
+    small: bool  # Whether JVMs are tuned to start fast rather than to run long.
 
 
 def plan_cluster(
     *, master: Resources, workers: Sequence[Resources], shared: Resources | None = None
 ) -> Plan:
-    """Size a cluster, or refuse it. `shared` is the Docker engine, if the nodes are containers."""
+    """Sizes a cluster or refuses it. `shared` is the Docker engine, if the nodes are containers."""
     _check_fit(master, workers, shared)
     plans = [_plan_worker(worker) for worker in workers]
     offers = [plan.yarn_memory for plan in plans]
-    leader = _clamp(min(offers) // 8 // STEP * STEP, 384, 2 * GIB)
+    application_master = _clamp(min(offers) // 8 // STEP * STEP, 384, 2 * GIB)
+    offered = [Resources(offer, w.cores) for offer, w in zip(offers, workers, strict=True)]
 
     def slots(task: int) -> int:
-        """Tasks that can run at once, on whichever worker the application master lands."""
-        free = [min(w.cores, offer // task) for w, offer in zip(workers, offers, strict=True)]
-        lost = (n - (offer - leader) // task for n, offer in zip(free, offers, strict=True))
-        return sum(free) - max(0, *lost)
+        return count_slots(offered, task=task, application_master=application_master)
 
     if slots(SMALLEST_TASK) < 1:
         raise InputError(
@@ -90,8 +88,9 @@ def plan_cluster(
     sizes = range(SMALLEST_TASK, min(offers) + 1, STEP)
     task = sizes[bisect_right(sizes, -executors, key=lambda size: -slots(size)) - 1]
 
-    # This many application masters could leave room for no task. Half as many may run.
-    deadlock = sum((offer - task) // leader + 1 for offer in offers)
+    # With `deadlock` application masters no task might fit, so YARN admits half as many.
+    deadlock = sum((offer - task) // application_master + 1 for offer in offers)
+    admitted = max(1, deadlock // 2)
     master_heap = _clamp(master.memory // 12, 192, 4 * GIB)
     for_driver = master.memory - MASTER_DAEMONS * (master_heap + MASTER_DAEMON_OVERHEAD)
     task_heap = _clamp(task // 8, 96, 512)
@@ -100,9 +99,9 @@ def plan_cluster(
         workers=plans,
         master_daemon_heap=master_heap,
         driver_heap=_clamp(for_driver * 2 // 5, SMALLEST_DRIVER_HEAP, 16 * GIB),
-        application_master=leader,
-        application_master_heap=leader - APPLICATION_MASTER_OVERHEAD,
-        application_master_share=min(1, (max(1, deadlock // 2) + 0.5) * leader / sum(offers)),
+        application_master=application_master,
+        application_master_heap=application_master - APPLICATION_MASTER_OVERHEAD,
+        application_master_share=min(1, (admitted + 0.5) * application_master / sum(offers)),
         task=task,
         step=STEP,
         largest_container=max(offers),
@@ -117,6 +116,16 @@ def plan_cluster(
         heartbeat_ms=_clamp(50 * len(workers) // cores, 100, 1000),
         small=shared is not None,
     )
+
+
+def count_slots(offered: Sequence[Resources], *, task: int, application_master: int) -> int:
+    """The number of tasks that can run at once, whichever worker holds the application master."""
+    slots = [min(worker.cores, worker.memory // task) for worker in offered]
+    lost = [
+        count - (worker.memory - application_master) // task
+        for count, worker in zip(slots, offered, strict=True)
+    ]
+    return sum(slots) - max([0, *lost])
 
 
 def _plan_worker(worker: Resources) -> WorkerPlan:

@@ -1,27 +1,27 @@
-"""From an inventory to a manifest. Nothing is changed, here or on any node."""
+"""Builds a manifest from an inventory's hosts, and refuses a change that would lose data."""
 
 from apriori_kit.errors import InputError
-from apriori_lab.cluster.connection import docker
-from apriori_lab.cluster.planning import machines
+from apriori_lab.cluster.planning import containers, machines
 from apriori_lab.cluster.planning.inventory import Groups
-from apriori_lab.cluster.planning.manifest import Manifest, Node
+from apriori_lab.cluster.planning.manifest import Manifest, Node, programs_id
 from apriori_lab.cluster.planning.memory import Resources, plan_cluster
 from apriori_lab.cluster.planning.ports import assign_ports
 from apriori_lab.cluster.planning.state import State
-from apriori_lab.cluster.planning.variables import Host, is_host_name
+from apriori_lab.cluster.planning.variables import Host
 from apriori_lab.cluster.runtime.pins import runtime_id
 
 _SAME_ON_ALL = ("kind", "prefix", "user", "first_port", "firewall", "patience")
-_LONGEST_LABEL = 63
 
 
 def list_hosts(groups: Groups) -> list[Host]:
-    """The master, then the workers."""
+    """The checked hosts of an inventory: the master first, then the workers."""
     if len(groups["master"]) != 1 or not groups["workers"]:
         raise InputError("The inventory needs one host in `master`, and one or more in `workers`.")
     hosts = [Host(*host) for host in (groups["master"] | groups["workers"]).items()]
     if hosts[0].name in groups["workers"]:
         raise InputError(f"{hosts[0].name} is the master and a worker. Take it out of `workers`.")
+    for host in hosts:
+        host.refuse_unknown_variables()
     for key in (f"cluster_{name}" for name in _SAME_ON_ALL):
         if len({host.text(key) for host in hosts}) > 1:
             raise InputError(f"The hosts differ in {key}. Set it once, for the group `all`.")
@@ -32,16 +32,18 @@ def are_containers(hosts: list[Host]) -> bool:
     return hosts[0].text("cluster_kind") == "containers"
 
 
-def build_manifest(state: State, hosts: list[Host]) -> Manifest:
-    master = hosts[0]
-    engine = docker.find_engine(state.name) if are_containers(hosts) else None
+def build_manifest(
+    state: State, hosts: list[Host], engine: containers.DockerEngine | None
+) -> Manifest:
+    """The manifest that follows the cluster's last one. `engine` is None for machines."""
+    master, last = hosts[0], Manifest.last(state)
     if engine:
-        nodes = {host.name: _describe_container(state, host, master, engine) for host in hosts}
+        nodes = containers.describe_containers(state, hosts, engine, last.nodes if last else {})
     else:
         nodes = machines.check_machines(state.name, hosts)
     architecture = engine.architecture if engine else master.get("survey")["architecture"]
     sizes = [Resources(node.memory, node.cores) for node in nodes.values()]
-    return Manifest(
+    manifest = Manifest(
         name=state.name,
         kind=master.text("cluster_kind"),
         prefix=master.text("cluster_prefix"),
@@ -49,6 +51,7 @@ def build_manifest(state: State, hosts: list[Host]) -> Manifest:
         base_image=master.text("base_image"),
         architecture=architecture,
         runtime=runtime_id(architecture),
+        programs=programs_id(),
         docker_host=engine.address if engine else None,
         firewall=master.firewall,
         free_disk=master.size("cluster_free_disk") or 0,
@@ -59,16 +62,24 @@ def build_manifest(state: State, hosts: list[Host]) -> Manifest:
         plan=plan_cluster(
             master=sizes[0], workers=sizes[1:], shared=engine.resources if engine else None
         ),
+        retired=_not_among(nodes, last.retired) if last else {},
     )
+    if last:
+        refuse_to_lose_data(last, manifest)
+    return manifest
 
 
-def refuse_to_lose_data(old: Manifest | None, new: Manifest) -> None:
-    """HDFS would miss the blocks that a change leaves behind, and never leave safe mode."""
-    if old is None:
-        return
+def _not_among(members: dict[str, Node], retired: dict[str, Node]) -> dict[str, Node]:
+    """A retired worker that has joined again, even under another name, must not be erased."""
+    ips = {node.ip for node in members.values() if node.ip}
+    return {name: n for name, n in retired.items() if name not in members and n.ip not in ips}
+
+
+def refuse_to_lose_data(old: Manifest, new: Manifest) -> None:
+    """Refuses a change that would leave some of HDFS's data outside the cluster."""
     changes = [f"its {key}" for key in ("kind", "master") if getattr(old, key) != getattr(new, key)]
     if not changes:
-        docker.require_engine(old.docker_host, new.docker_host)
+        containers.require_same_engine(old.docker_host, new.docker_host)
         changes = [f"cluster_{k}" for k in ("prefix", "user") if getattr(old, k) != getattr(new, k)]
         changes += [
             f"the node_data of {name}"
@@ -86,23 +97,3 @@ def refuse_to_lose_data(old: Manifest | None, new: Manifest) -> None:
             f"{len(dropped)} of them.\n`apriori-lab scale {len(new.nodes)}` moves their data "
             "first, and `apriori-lab down --wipe` erases all of it."
         )
-
-
-def _describe_container(state: State, host: Host, master: Host, engine: docker.Engine) -> Node:
-    container = f"apriori-{state.name}-{host.name}"
-    if not is_host_name(host.name) or not host.name.islower() or len(container) > _LONGEST_LABEL:
-        raise InputError(
-            f"Hadoop cannot use {host.name!r} as a host name. "
-            "Use up to 30 lower-case letters, digits and inner hyphens."
-        )
-    if (memory := host.size("node_memory")) is None:
-        raise InputError(f"The container {host.name} has no size. Give it a node_memory, as 2g.")
-    return Node(
-        address=host.name,
-        memory=memory,
-        cores=host.cores(engine.resources.cores),
-        disks=master.disks,  # they are made in the one image
-        ssh_host=container,
-        ssh_options=["-F", str(state.folder / "ssh_config")],
-        container=container,
-    )

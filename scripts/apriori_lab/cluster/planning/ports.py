@@ -1,7 +1,7 @@
-"""Every port of a cluster, in one range that a firewall can close."""
+"""Assigns every port of a cluster from one range, which a firewall can close."""
 
 RANGE = 500
-# A port that is not named here lies in one of the spans that follow.
+# Each of these has one port, counted from the start of the range.
 _DAEMONS = (
     "namenode_web",
     "resourcemanager_web",
@@ -23,7 +23,13 @@ _DAEMONS = (
     "shuffle",
 )
 # Each application takes the first free port of a span, which ends where the next begins.
-_SPANS = {"application_master": 20, "spark_ui": 100, "spark_driver": 200, "spark_blocks": 300}
+_SPANS = {
+    "application_master": 20,
+    "spark_ui": 100,
+    "spark_driver": 200,
+    "spark_blocks": 300,
+    "spark_connect": 400,
+}
 
 
 def assign_ports(first: int) -> dict[str, int]:

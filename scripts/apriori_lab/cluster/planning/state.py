@@ -18,7 +18,7 @@ from apriori_lab.places import state_folder
 
 @dataclass(frozen=True)
 class State:
-    """One folder: keys, the last request to `up`, and the manifest."""
+    """A cluster's state folder, which holds its keys, its manifest and the last request to `up`."""
 
     name: str
 
@@ -40,22 +40,22 @@ class State:
             return None
 
     def write(self, what: str, value: object) -> None:
-        with replacing(self._made() / f"{what}.json") as file:
+        with replacing(self._ensure_folder() / f"{what}.json") as file:
             file.write(json.dumps(value, indent=2).encode())
 
     def forget(self, what: str) -> None:
         (self.folder / f"{what}.json").unlink(missing_ok=True)
 
     def keep(self, file: Path) -> Path:
-        return Path(shutil.copy(file, self._made()))
+        return Path(shutil.copy(file, self._ensure_folder()))
 
     def erase(self) -> None:
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
-        """One of `up`, `scale` and `down` at a time."""
+    def locked(self) -> Iterator[None]:
+        """Locks the cluster, so that only one of `up`, `scale` and `down` runs at a time."""
         try:
             lock = FileLock(state_folder() / "locks" / self.name).acquire(timeout=0)
         except Timeout:
@@ -65,6 +65,6 @@ class State:
         with lock:
             yield
 
-    def _made(self) -> Path:
+    def _ensure_folder(self) -> Path:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         return self.folder

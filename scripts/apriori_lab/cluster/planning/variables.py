@@ -1,5 +1,6 @@
 """A host's inventory variables, with their defaults, checked before they are used."""
 
+import difflib
 import functools
 import re
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from apriori_lab.cluster.planning.sizes import parse_mib
 from apriori_lab.places import ASSETS
 
 HOST_NAME = r"[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?"
-# These values go into host names, command lines and configuration files.
+# Values must have these forms, because they go into host names, commands and configuration.
 _PATH = (r"(/[A-Za-z0-9][\w.-]*)+", "an absolute path of letters, digits, dots and hyphens")
 _NUMBER = (r"[1-9]\d*", "a whole number above zero")
 _FORMS = {
@@ -27,6 +28,18 @@ _FORMS = {
     "node_data": _PATH,
     "node_cores": _NUMBER,
 }
+# Each of these is a dictionary of settings that win over the kit's own.
+_SETTINGS = (
+    "core_site",
+    "hdfs_site",
+    "yarn_site",
+    "mapred_site",
+    "capacity_scheduler",
+    "spark_defaults",
+)
+_OWN_PREFIXES = ("cluster_", "node_")
+# Without one of those prefixes, a name must be this close to one of ours to count as misspelt.
+_MISSPELT_RATIO = 0.88
 _LOWEST_PORT, _FIRST_EPHEMERAL_PORT = 1024, 32768
 
 
@@ -40,6 +53,20 @@ def _defaults() -> Any:
 class Host:
     name: str
     variables: dict[str, Any]
+
+    def refuse_unknown_variables(self) -> None:
+        """A misspelt variable would otherwise leave the default in force."""
+        known = [*_defaults(), *_SETTINGS]
+        # The playbook passes only the values of known variables, and lists all names apart.
+        for name in self.variables.get("variable_names", self.variables):
+            plain = name.lower().replace("-", "_")
+            is_ours = plain.startswith(_OWN_PREFIXES)
+            close = difflib.get_close_matches(plain, known, 1, 0 if is_ours else _MISSPELT_RATIO)
+            if close and name not in known:
+                raise InputError(
+                    f"The inventory sets {name} for {self.name}, and there is no such variable.\n"
+                    f"Did you mean {close[0]}? docs/machines.md lists them all."
+                )
 
     def get(self, key: str) -> Any:
         value = self.variables.get(key)

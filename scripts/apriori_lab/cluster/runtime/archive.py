@@ -1,4 +1,4 @@
-"""The runtime as one tar file, made once on the operator's machine for the nodes' platform."""
+"""Builds the runtime as one tar file, on the operator's machine, for the nodes' platform."""
 
 import os
 import re
@@ -36,7 +36,7 @@ def fetch_archive(architecture: str) -> Path:
                     replacing(archive) as file,
                     tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as tar,
                 ):
-                    tar.add(tree, ".", filter=_tidy)
+                    tar.add(tree, ".", filter=_normalize)
     return archive
 
 
@@ -63,12 +63,12 @@ def _assemble(tree: Path, architecture: str) -> None:
     )
     if installed.returncode:
         raise RunError(f"Could not fetch the nodes' Python packages: {installed.stderr.strip()}")
-    # Configuration names these two without knowing Python's version.
+    # These links let the configuration name both folders without Python's version.
     (tree / "packages").symlink_to(packages.relative_to(tree))
     (tree / "spark").symlink_to("packages/pyspark")
 
 
-def _tidy(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+def _normalize(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
     if _UNUSED.search(member.name):
         return None
     member.uid = member.gid = 0

@@ -1,4 +1,4 @@
-"""Java and Python, from conda-forge."""
+"""Fetches Java and Python from conda-forge."""
 
 import asyncio
 import os
@@ -55,7 +55,7 @@ def _specs(program: str, platform: str) -> list[str]:
 
 
 def install(programs: Sequence[str], *, platform: str, into: Path, runs_at: Path) -> None:
-    """Install some of `PROGRAMS` in one folder. The client checks each package's SHA-256."""
+    """Installs some of `PROGRAMS` in one folder. The client checks each package's SHA-256."""
     try:
         records = {
             record.name.normalized: record
@@ -72,7 +72,7 @@ def install(programs: Sequence[str], *, platform: str, into: Path, runs_at: Path
                 show_progress=False,
             )
         )
-    except Exception as error:  # rattler's errors have no base class of their own
+    except Exception as error:  # rattler's errors have no common base class.
         cause = str(error).strip().partition("\n")[0]
         raise RunError(
             f"Could not fetch {' and '.join(map(newest, programs))} for {platform} from "

@@ -12,7 +12,7 @@ from apriori_kit.errors import RunError
 from apriori_lab.cluster.runtime.pins import pins
 from apriori_lab.places import cache_folder
 
-# Programs for `hadoop jar`, which stay off the class path.
+# These jars are programs for `hadoop jar`, and stay off the class path.
 _TOOLS = ("hadoop-streaming", "hadoop-mapreduce-examples")
 
 
@@ -59,7 +59,7 @@ def install(home: Path) -> None:
 
 
 def _store(jar: zipfile.ZipFile, target: Path) -> None:
-    """Copy a jar without compression: every task starts a JVM, which then starts sooner."""
+    """Copies a jar without compression, so that each task's JVM starts sooner."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(target, "w") as copy:
         for name in dict.fromkeys(jar.namelist()):

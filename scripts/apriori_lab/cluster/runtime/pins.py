@@ -1,5 +1,6 @@
 """The runtime's versions, and the exact files that they stand for."""
 
+import functools
 import json
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from apriori_lab.places import ASSETS, fingerprint
 FOLDER = ASSETS / "requirements" / "runtime"
 PINS = FOLDER / "pins.json"
 PYTHON_PACKAGES = FOLDER / "python.txt"
-# Each processor's name to Linux, and to conda.
+# Linux's name for each kind of processor, and conda's.
 ARCHITECTURES = {"x86_64": "linux-64", "aarch64": "linux-aarch64"}
 OLDEST_GLIBC = "2.28"
 
@@ -24,6 +25,7 @@ def pins() -> Any:
     return json.loads(PINS.read_text())
 
 
+@functools.cache
 def runtime_id(architecture: str) -> str:
     """Changes with the pins, and with the code that puts the runtime together."""
     return fingerprint(FOLDER, Path(__file__).parent, architecture)

@@ -35,6 +35,7 @@ class ClusterTarget:
         self, cluster: Manifest, master: Remote, results: Path, cpus: float | None
     ) -> None:
         self.code = code_version()
+        self._queue_program = master.install_script(Path(trial_queue.__file__))
         self.workers: int | None = len(cluster.workers)
         self.memory = min(cluster.nodes[name].memory for name in cluster.workers)
         self.description: dict[str, Any] = {
@@ -43,7 +44,7 @@ class ClusterTarget:
             "plan": asdict(cluster.plan),
             "runtime": cluster.runtime,
             "cpus": cpus,
-            "hardware": json.loads(master.output(*_program("hardware", "/"))),
+            "hardware": json.loads(master.output(*self._queue_program, "hardware", "/")),
         }
         self._cluster, self._master, self._cpus = cluster, master, cpus
         self._node = cluster.nodes[cluster.master]
@@ -104,7 +105,7 @@ class ClusterTarget:
     def run(self, setup: Setup, trial: QueuedTrial) -> Outcome:
         self._worker_control.keep(setup.workers if self.pauses_for(setup) else None)
         self._enqueue([trial])
-        self._master.run_attached(_program("run", self._folder))
+        self._master.run_attached([*self._queue_program, "run", self._folder])
         outcomes: list[Outcome] = []
         self.collect(outcomes.append)
         if not outcomes:
@@ -113,15 +114,15 @@ class ClusterTarget:
 
     def detach(self, trials: list[QueuedTrial]) -> None:
         self._enqueue(trials)
-        self._master.output(*_program("detach", self._folder))
+        self._master.output(*self._queue_program, "detach", self._folder)
         self._must_clean_up = False
 
     def stop(self) -> None:
-        self._master.output(*_program("stop", self._folder))
+        self._master.output(*self._queue_program, "stop", self._folder)
 
     def collect(self, keep: Callable[[Outcome], None]) -> bool:
         """Moves the master's outcomes to `keep`, and returns whether a queue is running there."""
-        found = json.loads(self._master.output(*_program("collect", self._folder)))
+        found = json.loads(self._master.output(*self._queue_program, "collect", self._folder))
         for outcome in found["outcomes"].values():
             keep(outcome)
         if found["outcomes"]:
@@ -137,10 +138,6 @@ class ClusterTarget:
         yarn = f"http://{self._node.address}:{self._cluster.ports['resourcemanager_web']}"
         queue = encode_queue(trials, yarn=yarn, deploy_marker=self._deploy_marker)
         self._master.write(f"{self._folder}/queue.json", io.BytesIO(queue))
-
-
-def _program(action: str, folder: str) -> list[str]:
-    return ["python", "-I", "-c", Path(trial_queue.__file__).read_text(), action, folder]
 
 
 @contextmanager

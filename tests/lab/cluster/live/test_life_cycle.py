@@ -23,17 +23,6 @@ def inventory(lab, **variables):
     return file
 
 
-def store(lab, name, copies=1):
-    """Twelve blocks on the workers, and their checksum."""
-    write = f"head -c 12M /dev/urandom > {name} && sha256sum < {name}"
-    options = f"-Ddfs.blocksize=1m -Ddfs.replication={copies}"
-    return lab.shell("sh", "-c", f"{write} && hdfs dfs {options} -moveFromLocal {name} /{name}")
-
-
-def read_back(lab, name):
-    return lab.shell("sh", "-c", f"hdfs dfs -cat /{name} | sha256sum")
-
-
 @pytest.mark.parametrize("step", ["Exchange SSH keys", "Look for blocks", "Start the daemons"])
 def test_an_interrupted_up_completes_when_run_again(lab, step):
     lab.run("down", "--wipe", "--yes")
@@ -45,36 +34,55 @@ def test_an_interrupted_up_completes_when_run_again(lab, step):
 
 
 def test_data_survives_a_restart_of_the_master(cluster):
-    checksum = store(cluster, "restart")
+    checksum = cluster.store("restart")
     docker("kill", cluster.container(MASTER))
     assert "master-01" in cluster.run("status", code=1).stderr
     docker("start", cluster.container(MASTER))
     assert wait_for(lambda: cluster.status()["healthy"])
-    assert read_back(cluster, "restart") == checksum
+    assert cluster.read_back("restart") == checksum
 
 
 def test_data_survives_down_and_up(cluster):
-    checksum = store(cluster, "down")
+    checksum = cluster.store("down")
     cluster.run("down")
     assert docker("ps", "--all", "--quiet", f"--filter=name={cluster.name}") == ""
     assert "is not up" in cluster.run("status", code=1).stderr
     cluster.run("up")
-    assert read_back(cluster, "down") == checksum
+    assert cluster.read_back("down") == checksum
 
 
 def test_growing_leaves_hdfs_running_and_shrinking_keeps_the_data(cluster):
     before = cluster.daemons()
     cluster.run("scale", 4)
     assert cluster.restarted_since(before) & set(before) <= {(MASTER, "resourcemanager")}
-    checksums = {name: store(cluster, name, copies) for name, copies in [("one", 1), ("two", 2)]}
+    checksums = {name: cluster.store(name, copies) for name, copies in [("one", 1), ("two", 2)]}
     assert cluster.status()["nodes"]["worker-03"]["hdfs_used_mib"] > 0
     assert "apriori-lab scale 2" in cluster.run("up", "--nodes", 2, code=2).stderr
 
     cluster.run("scale", 2)
     assert list(cluster.status()["nodes"]) == [MASTER, "worker-01"]
     assert len(docker("volume", "ls", "--quiet", f"--filter=name={cluster.name}").split()) == 2
-    assert {name: read_back(cluster, name) for name in checksums} == checksums
+    assert {name: cluster.read_back(name) for name in checksums} == checksums
     cluster.run("scale", 3)
+
+
+def test_losing_the_master_is_explained_and_leaves_no_files(cluster, baskets, question, tmp_path):
+    def scratch_files():
+        on_hdfs = "hdfs dfs -ls .apriori-kit .sparkStaging 2> /dev/null"
+        return cluster.shell("sh", "-c", f"ls submitted; ls tmp | grep -v ^Jetty; {on_hdfs}; :")
+
+    options = (*question, "--algorithm", "cpa", "-o", tmp_path / "found.csv")
+    with cluster.start("submit", "itemsets", baskets, *options) as job:
+        wait_for(lambda: ".apriori-kit/" in (found := scratch_files()) and "blockmgr" in found, 600)
+        docker("kill", cluster.container(MASTER))
+        _, said = job.communicate()
+    assert job.returncode == 1
+    assert said.splitlines()[-2] == (
+        "The connection to master-01 was lost, and the command did not finish."
+    )
+    assert list(tmp_path.iterdir()) == []
+    cluster.run("up")
+    assert scratch_files() == ""
 
 
 def test_a_changed_setting_restarts_only_what_reads_it(cluster):
@@ -168,13 +176,13 @@ def test_terasort_is_valid(cluster):
 
 
 def test_a_master_that_lost_its_data_is_not_formatted_again(cluster):
-    checksum = store(cluster, "format")
+    checksum = cluster.store("format")
     cluster.shell("supervisorctl", "stop", "namenode")
     cluster.shell("mv", "namenode", "elsewhere")
     assert "It holds blocks of an HDFS" in cluster.run("up", code=1).stderr
     cluster.shell("sh", "-c", "test ! -e namenode && mv elsewhere namenode")
     cluster.run("up")
-    assert read_back(cluster, "format") == checksum
+    assert cluster.read_back("format") == checksum
 
 
 def test_wipe_asks_first_and_leaves_nothing(cluster):

@@ -1,10 +1,14 @@
-"""A worker dies while it runs a task, and the job still gives the right answer."""
+"""A worker dies, during a job or before it, and the job still gives the right answer."""
 
 import json
+import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 
+from apriori_lab.cluster.operations.deploy import PACKAGE
 from support.harness import docker, wait_for
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]
@@ -47,3 +51,41 @@ def test_a_job_outlives_a_worker(cluster, baskets, question, digest, engine_name
     cluster.run("up")
     assert job.returncode == 0, said
     assert json.loads(record.read_text())["digest"] == digest
+
+
+def test_a_dead_worker_blocks_no_job_and_runs_no_older_code(
+    cluster, baskets, question, digest, tmp_path, monkeypatch
+):
+    def yarn_workers():
+        nodes = cluster.ask("resourcemanager_web", "ws/v1/cluster/nodes?states=RUNNING")["nodes"]
+        return {node["nodeHostName"] for node in nodes["node"]}
+
+    def has_changed_library(node):
+        return "changed.txt" in cluster.shell(
+            "ls", "/opt/apriori/jobs/current/apriori_kit", node=node
+        )
+
+    cluster.mine(baskets, *question, "--engine", "local")
+    docker("kill", cluster.container("worker-03"))
+    shutil.copytree(PACKAGE, tmp_path / "apriori_kit")
+    (tmp_path / "apriori_kit" / "changed.txt").touch()
+    search_path = os.pathsep.join([str(tmp_path), *sys.path])
+    monkeypatch.setitem(cluster.environment, "PYTHONPATH", search_path)
+    for engine_name in ("spark", "hadoop"):
+        assert cluster.mine(baskets, *question, "--engine", engine_name)["digest"] == digest
+
+    docker("start", cluster.container("worker-03"))
+    log = ("logs", "worker-03", "nodemanager", "-n", 200)
+    wait_for(lambda: "Disallowed NodeManager" in cluster.run(*log).stdout)
+    assert not has_changed_library("worker-03")
+    assert yarn_workers() == {"worker-01", "worker-02"}
+    assert "worker-03 missed a deploy" in cluster.run("status", code=1).stderr
+    cluster.run("up")
+    assert has_changed_library("worker-03")
+    assert len(yarn_workers()) == 3
+
+
+def test_a_job_is_refused_when_no_worker_is_left(cluster, baskets, question):
+    docker("kill", *map(cluster.container, cluster.manifest["workers"]))
+    said = cluster.run("submit", "itemsets", baskets, *question, code=1).stderr
+    assert "too few workers are left to run a job" in said

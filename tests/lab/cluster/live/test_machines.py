@@ -1,5 +1,7 @@
 """One lab's story on bare hosts, from the first check to the wipe. The tests run in order."""
 
+import os
+import signal
 import subprocess
 import sys
 import urllib.request
@@ -7,7 +9,7 @@ import urllib.request
 import pytest
 
 from apriori_lab.places import ASSETS
-from support.bare_hosts import MEMBERS, bare_hosts
+from support.bare_hosts import MEMBERS, OLD_MACHINE, bare_hosts
 from support.harness import Lab, docker, wait_for
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]
@@ -15,9 +17,13 @@ pytestmark = [pytest.mark.cluster, pytest.mark.slow]
 TRACES = (
     "find /etc /home /mnt /opt /root /srv /tmp /usr/local /var/lib /var/tmp -not -name '*-' "
     "-not -name .pwd.lock -not -name hosts.saved -not -path '/var/lib/sudo/*' | sort; "
-    "cat /etc/hosts /etc/passwd /etc/group; nft list tables; "
+    "cat /etc/hosts /etc/passwd /etc/group; "
+    "nft list tables | grep -vE 'ip nat|inet filter'; "  # The tests' own flushes change these two.
     "ps -eo comm | grep -E 'java|python'; :"
 )
+# The second command is what nftables.service runs when it starts or reloads.
+FLUSHES = ["nft flush ruleset", "nft -f /etc/nftables.conf"]
+FIREWALL_PROGRAM = "$(cat /run/units/apriori-*)"
 OWN_FIREWALL = (
     "nft 'add table inet theirs; add chain inet theirs input "
     "{ type filter hook input priority 0; };"
@@ -126,26 +132,81 @@ def test_only_the_service_user_and_root_of_members_reach_the_daemons(machines, c
     assert "denied" in machines.run("node_a", "ls /srv/hadoop 2>&1; :", "visitor")
 
 
-def test_a_port_that_hadoop_cannot_pin_answers_no_stranger(machines, cluster):
+def test_a_port_that_hadoop_cannot_pin_answers_only_trusted_users(machines, cluster):
     listener = "import socket, time; s = socket.create_server(('', 40000)); time.sleep(99)"
     pid = machines.run("node_a", f'python3 -c "{listener}" > /dev/null 2>&1 & echo $!', "miner")
-    assert wait_for(lambda: machines.reaches("head", machines.address("node_a"), 40000), 10)
-    assert not machines.reaches("stranger", machines.address("node_a"), 40000)
+    address = machines.address("node_a")
+    assert wait_for(lambda: machines.reaches("head", address, 40000), 10)
+    for member, target in [("head", address), ("node_a", address), ("node_a", "127.0.0.1")]:
+        assert machines.reaches(member, target, 40000, "miner")
+        assert not machines.reaches(member, target, 40000, "visitor")
+    assert not machines.reaches("stranger", address, 40000)
     machines.run("node_a", f"kill {pid}")
+
+
+def daemon_processes(machines, name):
+    return set(machines.run(name, "pgrep -x java; :").split())
+
+
+@pytest.mark.parametrize("flush", FLUSHES)
+def test_a_flush_leaves_the_ports_closed_and_the_daemons_running(machines, cluster, flush):
+    before = daemon_processes(machines, "node_a")
+    # With the firewall program stopped, only the table that it owns can keep the ports closed.
+    machines.run("node_a", f"kill -STOP {FIREWALL_PROGRAM} && {flush}")
+    try:
+        check_closed(machines, "node_a", ["nodemanager_web"])
+    finally:
+        machines.run("node_a", f"kill -CONT {FIREWALL_PROGRAM}")
+    wait_for(lambda: machines.run("node_a", "nft list tables | grep -c apriori; :") == "2", 10)
+    assert daemon_processes(machines, "node_a") == before
+    assert cluster.status()["healthy"]
+
+
+@pytest.mark.parametrize("flush", FLUSHES)
+def test_without_owned_tables_a_flush_kills_the_daemons_and_closes_again(machines, cluster, flush):
+    assert "owner" not in machines.run(OLD_MACHINE, "nft list ruleset")
+    before = daemon_processes(machines, OLD_MACHINE)
+    assert len(before) == 2
+    machines.run(OLD_MACHINE, flush)
+    assert wait_for(lambda: not before & daemon_processes(machines, OLD_MACHINE), 2)
+    assert wait_for(lambda: cluster.status()["healthy"])
+    check_closed(machines, OLD_MACHINE, ["nodemanager_web"])
+
+
+def test_status_finds_rules_that_are_not_in_force(machines, cluster):
+    table = "inet apriori_" + cluster.name.replace("-", "_")
+    machines.run(OLD_MACHINE, f"kill -STOP {FIREWALL_PROGRAM} && nft flush chain {table} input")
+    try:
+        problems = cluster.status()["problems"]
+    finally:
+        machines.run(OLD_MACHINE, f"kill -CONT {FIREWALL_PROGRAM}")
+    assert problems == [f"the firewall's rules are not in force on {OLD_MACHINE}"]
+    assert wait_for(lambda: cluster.status()["healthy"])
+
+
+def test_no_daemon_runs_if_the_rules_cannot_be_loaded(machines, cluster):
+    rules = "/usr/local/hadoop-kit/firewall.nft"
+    machines.run(OLD_MACHINE, f"echo nonsense >> {rules}")
+    assert wait_for(lambda: not daemon_processes(machines, OLD_MACHINE), 10)
+    cluster.run("up")
+    check_closed(machines, OLD_MACHINE, ["nodemanager_web"])
 
 
 def test_ui_works_through_the_firewall(cluster):
     with cluster.start("ui") as ui:
         try:
             hdfs = ui.stdout.readline().split()[-1]
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            assert b"Namenode information" in direct.open(hdfs + "dfshealth.html").read()
+            handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+            browser = urllib.request.build_opener(*handlers)
+            browser.open(hdfs).close()
+            with browser.open(hdfs.partition("?")[0] + "dfshealth.html") as page:
+                assert b"Namenode information" in page.read()
         finally:
             ui.terminate()
 
 
 def test_a_rebooted_machine_is_closed_and_rejoins(machines, cluster):
-    machines.run("node-c", "cp /etc/hosts /etc/hosts.saved")  # Docker would write it anew
+    machines.run("node-c", "cp /etc/hosts /etc/hosts.saved")  # Docker would write it anew.
     docker("restart", machines.container("node-c"))
     assert wait_for(lambda: cluster.status()["healthy"])
     check_closed(machines, "node-c", ["datanode"])
@@ -164,6 +225,16 @@ def test_a_changed_host_key_is_refused(machines, cluster):
         assert "Host key verification failed" in cluster.run("status", code=1).stderr
     finally:
         machines.known_hosts.write_text(trusted)
+
+
+def test_an_interrupted_shrink_brings_the_machine_back(machines, cluster):
+    checksum = cluster.store("interrupted")
+    with cluster.start("scale", 3, start_new_session=True) as scale:
+        assert any("Checking that HDFS finds every block" in line for line in scale.stderr)
+        os.killpg(scale.pid, signal.SIGINT)
+        scale.communicate()
+    assert "node-c" in wait_for(lambda: (s := cluster.status())["healthy"] and s["nodes"])
+    assert cluster.read_back("interrupted") == checksum
 
 
 def test_data_survives_a_shrink_and_down_and_up(machines, cluster):

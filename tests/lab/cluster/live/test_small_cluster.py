@@ -3,17 +3,21 @@
 import http.client
 import json
 import re
+import time
+from functools import partial
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import pyarrow.parquet as pq
 import pytest
 
+from apriori_lab.cluster.node import node_program
 from support.harness import docker, wait_for
 
 pytestmark = pytest.mark.cluster
 
 MASTER, WORKERS = "master-01", ["worker-01", "worker-02"]
+PORT_RANGE = range(21000, 21500)
 DAEMONS = {
     MASTER: ["JobHistoryServer", "NameNode", "ResourceManager"],
     **{worker: ["DataNode", "NodeManager"] for worker in WORKERS},
@@ -25,12 +29,20 @@ def site(host, name):
     return {entry.findtext("name"): entry.findtext("value") for entry in tree}
 
 
+def open_ports(cluster, node):
+    """The ports on which a node listens, apart from those on loopback."""
+    tables = docker("exec", cluster.container(node), "sh", "-c", "cat /proc/net/tcp*")
+    listening = [row[1].split(":") for row in map(str.split, tables.splitlines()) if row[3] == "0A"]
+    loopback = ("7F", "01000000")
+    return {int(port, 16) for address, port in listening if not address.endswith(loopback)}
+
+
 def visit(url, method="GET", **headers):
     address = urlsplit(url)
     connection = http.client.HTTPConnection(address.netloc, timeout=60)
-    connection.request(method, address.path, headers=headers)
+    connection.request(method, f"{address.path}?{address.query}".rstrip("?"), headers=headers)
     response = connection.getresponse()
-    return response.status, response.headers.get("Location"), response.read().decode()
+    return response.status, response.headers, response.read().decode()
 
 
 @pytest.mark.parametrize("node", DAEMONS)
@@ -40,10 +52,12 @@ def test_each_node_runs_its_daemons_as_the_service_user(cluster, node):
     assert {process.user for process in processes} == {"apriori"}
 
 
-def test_the_versions_are_the_papers_generation(cluster):
+def test_hadoop_is_the_papers_and_spark_is_current(cluster):
     assert cluster.shell("hadoop", "version").startswith("Hadoop 2.7.7")
     assert '"1.8.' in cluster.shell("sh", "-c", "java -version 2>&1")
-    assert cluster.host(MASTER).run("ls /opt/apriori/runtime/spark/jars/spark-yarn_*-3.5.*").rc == 0
+    spark = cluster.shell("sh", "-c", "spark-submit --version 2>&1")
+    assert re.search(r"version 4\.3\..*OpenJDK 64-Bit Server VM, 25\.", spark, re.DOTALL)
+    assert cluster.shell("python", "--version").startswith("Python 3.15.")
 
 
 @pytest.mark.parametrize("node", DAEMONS)
@@ -53,6 +67,8 @@ def test_containers_are_closed_and_limited(cluster, node):
     assert not any([settings["PortBindings"], settings["Privileged"], settings["CapAdd"]])
     assert [mount["Type"] for mount in container["Mounts"]] == ["volume"]
     assert settings["Memory"] == cluster.manifest["nodes"][node]["memory"] << 20
+    [endpoint] = container["NetworkSettings"]["Networks"].values()
+    assert endpoint["IPAMConfig"]["IPv4Address"] == endpoint["IPAddress"]
     [network] = json.loads(docker("network", "inspect", *container["NetworkSettings"]["Networks"]))
     assert network["Internal"]
     assert network["Options"]["com.docker.network.bridge.inhibit_ipv4"] == "true"
@@ -60,13 +76,9 @@ def test_containers_are_closed_and_limited(cluster, node):
 
 @pytest.mark.parametrize("node", [MASTER, WORKERS[0]])
 def test_daemons_listen_only_in_the_pinned_range(cluster, node):
-    rows = [
-        row.split() for row in cluster.host(node).check_output("cat /proc/net/tcp").splitlines()
-    ]
-    listening = [row[1].split(":") for row in rows if row[3] == "0A"]
-    ports = [int(port, 16) for address, port in listening if not address.endswith("7F")]
+    ports = open_ports(cluster, node)
     assert len(ports) >= 7
-    assert all(21000 <= port < 21500 for port in ports)
+    assert ports <= set(PORT_RANGE)
 
 
 def test_the_image_holds_no_key(cluster):
@@ -110,7 +122,20 @@ def test_a_second_up_changes_nothing(cluster):
 
 @pytest.mark.parametrize("engine_name", ["spark", "hadoop"])
 def test_a_job_gives_the_local_answer(cluster, baskets, question, digest, engine_name):
-    record = cluster.mine(baskets, *question, "--algorithm", "dpc", "--engine", engine_name)
+    file, ports = cluster.folder / "record.json", set()
+    options = ("--algorithm", "dpc", "--engine", engine_name, "--record", file)
+    call = ("itemsets", baskets, *question, *options, "-o", cluster.folder / "found.parquet")
+    with cluster.start("submit", *call) as job:
+        while engine_name == "spark" and job.poll() is None:
+            ports.update(*(open_ports(cluster, node) for node in DAEMONS))
+            time.sleep(2)
+        _, said = job.communicate()
+    assert job.returncode == 0, said
+    assert "warn" not in said.lower()
+    if engine_name == "spark":
+        assert cluster.manifest["ports"]["spark_blocks"] in ports
+        assert ports <= set(PORT_RANGE)
+    record = json.loads(file.read_text())
     assert (record["ran_on"], record["digest"]) == ("YARN", digest)
     assert pq.read_metadata(cluster.folder / "found.parquet").num_rows == record["itemsets"]
     jobs = len(record["loading"] + record["jobs"])
@@ -120,6 +145,37 @@ def test_a_job_gives_the_local_answer(cluster, baskets, question, digest, engine
         assert cluster.workers_with_tasks(application)
     assert cluster.shell("ls", "submitted") == ""
     assert cluster.shell("hdfs", "dfs", "-ls", ".apriori-kit") == ""
+
+
+def test_a_saved_table_keeps_its_rows_for_the_next_application(cluster):
+    def application(code):
+        start = "from pyspark.sql import SparkSession; spark = SparkSession.builder.getOrCreate()"
+        return cluster.shell("sh", "-c", 'cd "$(mktemp -d)" && python -c "$0"', f"{start}\n{code}")
+
+    application("spark.range(1000).repartition(4).write.saveAsTable('numbers')")
+    assert application("print(*spark.sql('select count(*), sum(id) from numbers').first())") == (
+        "1000 499500\n"
+    )
+
+
+def test_a_node_programs_traceback_has_its_file_and_line(cluster):
+    said = cluster.run("shell", "--", *node_program("health", "soon"), code=1).stderr
+    assert re.search(r'node/health\.py", line \d+, in <module>\n +deadline = ', said)
+
+
+def test_a_corrupt_block_makes_status_fail(cluster):
+    cluster.store("damaged", mebibytes=1)
+    [block] = re.findall(r"blk_\d+", cluster.shell("hdfs", "fsck", "/damaged", "-files", "-blocks"))
+    for worker in WORKERS:
+        overwrite = ("-exec", "shred", "--exact", "-n1", "{}", "+")
+        cluster.shell("find", "datanode", "-name", block, *overwrite, node=worker)
+    try:
+        with cluster.start("shell", "sh", "-c", "hdfs dfs -cat /damaged > /dev/null") as reader:
+            reader.communicate()
+        assert "HDFS has 1 missing or corrupt blocks" in cluster.run("status", code=1).stderr
+    finally:
+        cluster.shell("hdfs", "dfs", "-rm", "/damaged")
+    assert cluster.status()["healthy"]
 
 
 def test_a_refused_job_leaves_the_last_result(cluster, tmp_path):
@@ -137,18 +193,24 @@ def test_logs_prints_a_daemons_log(cluster):
     assert "runs no namenode" in cluster.run("logs", WORKERS[0], "namenode", code=2).stderr
 
 
-def test_ui_shows_every_page_on_loopback_for_reading_only(cluster):
+def test_ui_shows_every_page_only_to_its_user_and_only_for_reading(cluster):
     with cluster.start("ui") as ui:
         try:
             pages = dict(ui.stdout.readline().strip().rsplit(maxsplit=1) for _ in range(4))
             assert all(url.startswith("http://127.0.0.1:") for url in pages.values())
-            assert visit(pages["YARN"])[:2] == (302, pages["YARN"] + "cluster")
-            assert WORKERS[1] in visit(pages["YARN"] + "cluster/nodes")[2]
-            assert "Namenode information" in visit(pages["HDFS"] + "dfshealth.html")[2]
-            assert "JobHistory" in visit(pages["MapReduce history"] + "jobhistory")[2]
-            assert wait_for(lambda: "History Server" in visit(pages["Spark history"])[2])
-            assert visit(pages["YARN"] + "ws/v1/cluster/apps/new-application", "POST")[0] == 501
-            assert visit(pages["YARN"] + "cluster", Host="other.example")[0] == 403
+            cookie = visit(pages["YARN"])[1]["Set-Cookie"].partition(";")[0]
+            pages = {title: url.partition("?")[0] for title, url in pages.items()}
+            read = partial(visit, Cookie=f"other=1; {cookie}")
+            assert read(pages["YARN"])[1]["Location"] == pages["YARN"] + "cluster"
+            assert WORKERS[1] in read(pages["YARN"] + "cluster/nodes")[2]
+            assert "Namenode information" in read(pages["HDFS"] + "dfshealth.html")[2]
+            assert "JobHistory" in read(pages["MapReduce history"] + "jobhistory")[2]
+            assert wait_for(lambda: "History Server" in read(pages["Spark history"])[2])
+            assert read(pages["YARN"] + "ws/v1/cluster/apps/new-application", "POST")[0] == 501
+            assert read(pages["YARN"] + "cluster", Host="other.example")[0] == 403
+            for url in pages.values():
+                assert visit(url)[0] == visit(url + "?token=guess")[0] == 403
+                assert visit(url, Cookie=cookie[:-1])[0] == 403
         finally:
             ui.terminate()
     assert ui.returncode == 0

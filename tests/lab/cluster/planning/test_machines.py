@@ -1,4 +1,4 @@
-"""The judgement of a survey. tests/cluster/test_machines.py runs the survey itself."""
+"""The judgement of a survey. live/test_machines.py runs the survey itself."""
 
 from dataclasses import replace
 
@@ -10,6 +10,11 @@ from apriori_lab.cluster.planning.state import State
 from apriori_lab.cluster.planning.variables import Host
 
 NEW_FOLDER = {"cluster": None, "occupied": False, "free": 50_000}
+
+
+@pytest.fixture(autouse=True)
+def _own_state(tmp_path, monkeypatch):
+    monkeypatch.setenv("APRIORI_LAB_STATE", str(tmp_path))
 
 
 def machine(name, number, /, variables=(), prefix=(), **seen):
@@ -36,12 +41,12 @@ def machine(name, number, /, variables=(), prefix=(), **seen):
     return Host(name, {"survey": survey | seen, "ssh": ssh} | dict(variables))
 
 
-def design(*workers):
-    return build_manifest(State("lab"), [machine("head", 1), *workers])
+def planned(*workers):
+    return build_manifest(State("lab"), [machine("head", 1), *workers], None)
 
 
 def test_a_machine_keeps_its_own_name_only_if_that_is_sound():
-    cluster = design(
+    cluster = planned(
         machine("a", 2, name="a.lab.example"), machine("B_2", 3), machine("c", 4, name="c_net")
     )
     addresses = [cluster.nodes[worker].address for worker in cluster.workers]
@@ -49,19 +54,19 @@ def test_a_machine_keeps_its_own_name_only_if_that_is_sound():
 
 
 def test_the_inventorys_ssh_settings_are_kept():
-    node = design(machine("a", 2)).nodes["a"]
+    node = planned(machine("a", 2)).nodes["a"]
     assert node.ssh_options == ["-o", "ProxyJump=gate", "-l", "admin", "-p", "2222"]
 
 
 def test_an_existing_user_is_not_the_kits_to_remove():
     comments = {"a": None, "b": "apriori-kit lab", "c": "Hadoop"}
-    cluster = design(*(machine(n, ord(n), user_comment=c) for n, c in comments.items()))
+    cluster = planned(*(machine(n, ord(n), user_comment=c) for n, c in comments.items()))
     assert [cluster.nodes[name].own_user for name in comments] == [True, True, False]
 
 
 def test_the_clusters_own_ports_and_folders_are_no_problem():
     ours = {"cluster": "lab", "occupied": True, "free": 10}
-    assert design(machine("a", 2, prefix=ours, listening=[[21011, True]])).workers == ["a"]
+    assert planned(machine("a", 2, prefix=ours, listening=[[21011, True]])).workers == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -87,27 +92,35 @@ def test_the_clusters_own_ports_and_folders_are_no_problem():
 )
 def test_a_problem_is_named(seen, problem):
     with pytest.raises(InputError, match=problem):
-        design(machine("a", 2, **seen))
+        planned(machine("a", 2, **seen))
 
 
 def test_nft_is_needed_only_for_the_firewall():
-    assert design(machine("a", 2, {"cluster_firewall": False}, missing=["nft"])).workers == ["a"]
+    assert planned(machine("a", 2, {"cluster_firewall": False}, missing=["nft"])).workers == ["a"]
 
 
 def test_a_change_that_would_strand_data_is_refused():
-    old = design(machine("a", 2), machine("b", 3))
+    old = planned(machine("a", 2), machine("b", 3))
 
     def with_disks(*disks):
         return replace(old, nodes=old.nodes | {"a": replace(old.nodes["a"], disks=list(disks))})
 
     refuse_to_lose_data(old, with_disks("/var/lib/apriori", "/mnt/more"))
-    refuse_to_lose_data(old, design(machine("a", 2), machine("b", 3), machine("c", 4)))
+    refuse_to_lose_data(old, planned(machine("a", 2), machine("b", 3), machine("c", 4)))
     for new, cause in [
         (with_disks("/mnt/more"), "the node_data of a"),
         (replace(old, prefix="/srv/kit"), "cluster_prefix"),
         (replace(old, master="a"), "its master"),
         (replace(old, docker_host="unix:///other"), "Switch Docker's context back"),
-        (design(machine("a", 2)), "`apriori-lab scale 2` moves their data"),
+        (planned(machine("a", 2)), "`apriori-lab scale 2` moves their data"),
     ]:
         with pytest.raises(InputError, match=cause):
             refuse_to_lose_data(old, new)
+
+
+def test_a_retired_machine_that_joins_again_is_not_erased():
+    old = planned(machine("a", 2), machine("b", 3), machine("c", 4), machine("d", 5))
+    retired = {name: old.nodes[name] for name in "bcd"}
+    replace(planned(machine("a", 2)), retired=retired).save(State("lab"))
+    new = planned(machine("a", 2), machine("b", 3), machine("renamed", 4))
+    assert list(new.retired) == ["d"]

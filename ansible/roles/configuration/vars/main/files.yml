@@ -35,27 +35,38 @@ configuration_entries:
   - path: "{{ prefix }}/conf/spark/spark-defaults.conf"
     text: "{{ lookup('ansible.builtin.template', 'spark-defaults.conf.j2') }}"
   - path: "{{ prefix }}/conf/spark/spark-env.sh"
-    text: "JAVA_HOME={{ spark_java }}\n"
+    text: "JAVA_HOME={{ prefix }}/driver-java\n"
   - path: "{{ prefix }}/conf/spark/log4j2.properties"
     text: "{{ lookup('ansible.builtin.file', 'log4j2.properties', rstrip=false) }}"
   - path: "{{ prefix }}/conf/cluster.json"
     text: "{{ configuration_members | to_json }}"
   - { path: "{{ configuration_leaving }}", text: "", owner: "{{ cluster.user }}", once: true }
-  # Last, because a supervisord that starts now would run the daemons at once.
+  - { path: "{{ outdated_workers }}", text: "", owner: "{{ cluster.user }}", once: true }
+  # This file comes last, because a supervisord that starts now would run the daemons at once.
   - path: "{{ prefix }}/conf/daemons.ini"
     text: "{{ lookup('ansible.builtin.template', 'daemons.ini.j2') }}"
 
-# For the programs in apriori_lab/cluster/node.
+configuration_programs: >-
+  {%- set entries = [{'path': [programs | dirname | dirname, programs | dirname, programs]}] -%}
+  {%- for name, text in plan_programs.items() -%}
+  {%- set _ = entries.append({'path': programs ~ '/' ~ name, 'text': text}) -%}
+  {%- endfor -%}
+  {{ entries }}
+
+# What the programs in apriori_lab/cluster/node know of the cluster.
 configuration_members:
   master: "{{ master_address }}"
   workers: "{{ cluster.workers | map('extract', cluster.nodes, 'address') | list }}"
   ports: "{{ ports }}"
   leaving: "{{ configuration_leaving }}"
+  outdated: "{{ outdated_workers }}"
+  supervisord_pid: "{{ prefix }}/run/supervisord.pid"
+  replication: "{{ configuration_sites.hdfs['dfs.replication'] }}"
   patience: "{{ plan_host.cluster_patience | int }}"
 
 configuration_jvm: -XX:+UseSerialGC -XX:-UsePerfData -Djava.net.preferIPv4Stack=true -Djava.security.egd=file:/dev/./urandom
 configuration_tmp: -Djava.io.tmpdir={{ data }}/tmp
-# These halve a JVM's start, and slow one that computes for long.
+# These options halve a JVM's start-up time, but slow a long computation.
 configuration_quick_start: -XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Xshare:auto
 configuration_long_lived: "{{ configuration_jvm }} {{ configuration_quick_start if cluster.plan.small else '-XX:TieredStopAtLevel=4' }}"
 

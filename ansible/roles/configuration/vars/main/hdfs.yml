@@ -15,6 +15,8 @@ configuration_hdfs:
   # A worker that has been silent for half a minute is tried last.
   dfs.namenode.avoid.read.stale.datanode: true
   dfs.namenode.avoid.write.stale.datanode: true
+  # HDFS gives a silent worker up after 45 s, as YARN does: twice this interval, and 30 s more.
+  dfs.namenode.heartbeat.recheck-interval: 7500
   # The defaults would take minutes to drain a worker of a few hundred blocks.
   dfs.namenode.decommission.interval: 3
   dfs.namenode.replication.max-streams: 20
@@ -25,6 +27,8 @@ configuration_hdfs:
   dfs.datanode.ipc.address: "{{ node.address }}:{{ ports.datanode_ipc }}"
   dfs.datanode.http.address: "{{ node.address }}:{{ ports.datanode_web }}"
   dfs.datanode.data.dir: file://{{ node.disks | join('/datanode,file://') }}/datanode
+  # Containers share one machine, so a power cut would lose every copy that is not yet on disk.
+  dfs.datanode.synconclose: true
   # HDFS stops writing before YARN would drop the disk.
   dfs.datanode.du.reserved: "{{ cluster.free_disk // 2 * 1048576 }}"
   dfs.replication: "{{ cluster.plan.replication }}"

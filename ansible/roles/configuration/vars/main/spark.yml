@@ -9,9 +9,11 @@ configuration_spark:
   spark.driver.port: "{{ ports.spark_driver }}"
   spark.blockManager.port: "{{ ports.spark_blocks }}"
   spark.ui.port: "{{ ports.spark_ui }}"
+  # Nothing starts a Spark Connect server, but a user can.
+  spark.connect.grpc.binding.port: "{{ ports.spark_connect }}"
   spark.port.maxRetries: "{{ ports.spark_blocks - ports.spark_driver - 1 }}"
   spark.driver.memory: "{{ cluster.plan.driver_heap }}m"
-  spark.driver.defaultJavaOptions: "{{ configuration_long_lived }} {{ configuration_tmp }}"
+  spark.driver.defaultJavaOptions: "{{ configuration_long_lived }} {{ configuration_tmp }} -Dderby.stream.error.file={{ data }}/logs/derby.log"
   spark.yarn.am.memory: "{{ cluster.plan.application_master_heap }}m"
   spark.yarn.am.memoryOverhead: "{{ cluster.plan.application_master - cluster.plan.application_master_heap }}m"
   spark.yarn.am.extraJavaOptions: "{{ configuration_jvm }} {{ configuration_quick_start }}"
@@ -32,7 +34,16 @@ configuration_spark:
   # Otherwise the first executor to register takes all the tasks of the first job.
   spark.scheduler.minRegisteredResourcesRatio: 1.0
 
+  # By default a table's rows would go to each executor's own disk, and its name would be forgotten
+  # when the application ends. The catalog is opened only by an application that uses a table.
+  spark.sql.warehouse.dir: hdfs:///user/{{ cluster.user }}/warehouse
+  spark.sql.catalogImplementation: hive
+  spark.hadoop.javax.jdo.option.ConnectionURL: jdbc:derby:;databaseName={{ data }}/metastore;create=true
+
   spark.eventLog.enabled: true
+  # Each application's log is one plain file.
+  spark.eventLog.rolling.enabled: false
+  spark.eventLog.compress: false
   spark.eventLog.dir: file://{{ data }}/logs/spark
   spark.history.fs.logDirectory: file://{{ data }}/logs/spark
   spark.history.fs.cleaner.enabled: true

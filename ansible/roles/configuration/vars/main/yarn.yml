@@ -8,6 +8,8 @@ configuration_yarn:
   yarn.resourcemanager.resource-tracker.address: "{{ master_address }}:{{ ports.resourcemanager_tracker }}"
   yarn.resourcemanager.admin.address: "{{ master_address }}:{{ ports.resourcemanager_admin }}"
   yarn.resourcemanager.webapp.address: "{{ master_address }}:{{ ports.resourcemanager_web }}"
+  # YARN refuses the workers in this file, which have missed a deploy of the mining library.
+  yarn.resourcemanager.nodes.exclude-path: "{{ outdated_workers }}"
   # By default a job waits ten minutes for the tasks of a dead worker, and minutes to reach it.
   yarn.nm.liveness-monitor.expiry-interval-ms: 45000
   yarn.client.nodemanager-connect.max-wait-ms: 10000
@@ -29,7 +31,7 @@ configuration_yarn:
   yarn.nodemanager.aux-services: mapreduce_shuffle
   yarn.nodemanager.local-dirs: "{{ node.disks | join('/nodemanager,') }}/nodemanager"
   yarn.nodemanager.log-dirs: "{{ data }}/logs/containers"
-  # A JVM's address space is many times its memory.
+  # A JVM's address space is many times its memory, so only physical memory is checked.
   yarn.nodemanager.vmem-check-enabled: false
   yarn.nodemanager.pmem-check-enabled: true
   # The default drops a disk that is 90% full, however much is left on it.

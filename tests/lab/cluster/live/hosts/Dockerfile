@@ -4,5 +4,5 @@ FROM ${HOST_IMAGE}
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends nftables systemd \
     && useradd --no-create-home visitor
-COPY systemctl boot /usr/local/bin/
+COPY systemctl boot old-nft /usr/local/bin/
 CMD ["boot"]
