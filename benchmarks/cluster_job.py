@@ -1,6 +1,7 @@
-"""Runs on the master. Prints pairs of seconds: one of our jobs, and a bare streaming job like it.
+"""Times one of our jobs and a bare streaming job like it, and prints the pairs of seconds.
 
-Both have a map for each of two lines and two reduces, and every task calls one kernel.
+This script runs on the master. Both jobs have two maps and two reduces, and every task calls one
+kernel.
 """
 
 import json
@@ -21,7 +22,7 @@ from apriori_kit.storage import files
 
 TASKS = 2
 CALL = """import numpy as np
-from apriori_kit.kernels.rows import index_rows
+from apriori_kit.kernels.level_wise.rows import index_rows
 index_rows(np.zeros((0, 1), np.uint32), np.zeros(1, np.int32))
 """
 BARE_TASK = f"""#!{sys.executable}
@@ -36,13 +37,13 @@ def pass_on(_: int, batches: Iterator[Batch], __: Side) -> Iterator[Batch]:
     yield from batches
 
 
-def deal(part: int, batches: Iterator[Batch], side: Side) -> Iterator[tuple[int, Batch]]:
+def send_on(part: int, batches: Iterator[Batch], side: Side) -> Iterator[tuple[int, Batch]]:
     return ((part, batch) for batch in pass_on(part, batches, side))
 
 
 def time_pairs(engine: HadoopEngine, folder: Path, repeats: int) -> Iterator[tuple[float, float]]:
     parts = engine.put([[Batch.of("numbers", value=np.arange(10))]] * TASKS)
-    job = Job("tiny", "numbers", deal, pass_on, reducers=TASKS)
+    job = Job("tiny", "numbers", send_on, pass_on, reducers=TASKS)
     (folder / "task.py").write_text(BARE_TASK)
     (folder / "task.py").chmod(0o755)
     with files.create(f"{parts.path}/lines") as lines:

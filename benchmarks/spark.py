@@ -16,7 +16,7 @@ from benchmarks.contenders import Task
 
 def prepare(estimator: type, task: Task) -> Callable[[], DataFrame]:
     session = local_session(task.scratch)
-    session.catalog.clearCache()  # no run may profit from what an earlier one cached
+    session.catalog.clearCache()  # No run may profit from what an earlier one cached.
     baskets = (
         session.read.text(task.path)
         .selectExpr("cast(split(trim(value), ' ') as array<int>) as items")

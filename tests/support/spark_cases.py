@@ -1,8 +1,47 @@
-"""Inputs and comparisons that the tests of Spark share."""
+"""The session, inputs and comparisons that the tests of Spark share."""
 
+import os
 import random
+import sys
+import warnings
 
 import pytest
+lazy from pyspark.sql import SparkSession
+
+
+@pytest.fixture(scope="module")
+def spark(java, tmp_path_factory):
+    """A session as a user would have it, with Spark's defaults. SPARK_REMOTE makes it Connect.
+
+    Each module gets a new session, so that none is active in other tests. They share one JVM.
+    """
+    folder = tmp_path_factory.getbasetemp() / "spark"
+    options = {
+        "spark.master": "local[2]",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m",
+        "spark.local.dir": str(folder),
+        "spark.sql.warehouse.dir": str(folder / "warehouse"),
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        is_connect = "SPARK_REMOTE" in os.environ
+        session = SparkSession.builder.config(map={} if is_connect else options).getOrCreate()
+    session.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def classic(spark):
+    if "SPARK_REMOTE" in os.environ:
+        pytest.skip("it needs a SparkContext")
+    return spark
 
 
 def frame_of(spark, baskets, kind="string"):

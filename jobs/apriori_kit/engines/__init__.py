@@ -1,1 +1,4 @@
-"""Engines run jobs, and know nothing of algorithms. `contract.py` says what each must offer."""
+"""Engines run jobs, and know nothing of algorithms.
+
+A new engine is a folder here with a class that follows `contract.py`, and a line in `registry.py`.
+"""

@@ -1,4 +1,8 @@
-"""What an algorithm may ask of an engine."""
+"""What an algorithm may ask of an engine.
+
+An engine holds datasets. A dataset is a sequence of numbered parts (Spark's partitions, Hadoop's
+part files), and a part is a sequence of batches. A job turns one dataset into another.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,12 +17,13 @@ from apriori_kit.options.execution import Execution
 from apriori_kit.options.naming import Naming, current_naming
 from apriori_kit.options.sizes import machine_memory
 
-BATCH_BYTES = 2 << 20  # what a batch should stay near: Hadoop holds a shuffled one as one line
+# A batch should stay near this size, because Hadoop holds a shuffled batch as one line of text.
+BATCH_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows with a name. Names give a job several outputs."""
+    """Rows with a name. A job with several outputs gives each output's batches their own name."""
 
     name: str
     rows: pa.RecordBatch
@@ -38,7 +43,7 @@ class Batch:
         return arrays.to_lists(self.rows.column(column))
 
     def slices(self) -> Iterator[Batch]:
-        """The same rows in batches near BATCH_BYTES. Nothing, if there are no rows."""
+        """Cuts the rows into batches of about BATCH_BYTES. An empty batch gives none."""
         step = max(1, len(self) * BATCH_BYTES // max(1, self.rows.nbytes))
         for start in range(0, len(self), step):
             yield Batch(self.name, self.rows.slice(start, step))
@@ -66,14 +71,17 @@ class Job:
     reduce: Reducer | None = None
     reducers: int = 1
     side: Side = field(default_factory=dict)
-    maps_to_answer: bool = False  # so its output, like a reducer's, need not stay in memory
-    is_last_reader: bool = False  # of its input, which the engine may free as it is read
-    naming: Naming = field(default_factory=current_naming.get)  # for its tasks' messages
+    # True if the map's output is the run's answer, which the engine need not keep in memory.
+    maps_to_answer: bool = False
+    # True if no later job reads the input, so that the engine may free it as it is read.
+    is_last_reader: bool = False
+    # The tasks' error messages name options in this way.
+    naming: Naming = field(default_factory=current_naming.get)
 
 
 @dataclass(frozen=True)
 class Capacity:
-    """What an engine has to run tasks with."""
+    """How many map and reduce tasks suit an engine, and how much memory they have."""
 
     maps: int
     reduces: int
@@ -85,14 +93,14 @@ class Capacity:
         return self.memory // self.threads
 
     def share_of(self, tasks: int) -> tuple[int, int]:
-        """The threads and memory of each of so many tasks. Few tasks take up the idle threads."""
+        """The threads and memory for each task. Fewer tasks than threads share the idle ones."""
         threads = max(1, self.threads // tasks)
         return threads, self.task_memory * threads
 
 
 @dataclass(frozen=True)
 class Resources:
-    """What the caller allows a run. With no `memory`, the engine's own default holds."""
+    """The threads and memory that the caller allows. Each engine has a default for `memory`."""
 
     threads: int
     memory: int | None = None
@@ -107,31 +115,34 @@ class Resources:
 
 
 class Engine[Dataset](Protocol):
-    """A dataset is the engine's own handle to numbered parts, each a sequence of batches."""
+    """Runs jobs. `Dataset` is the engine's own handle, which other code only passes back to it."""
 
-    name: str  # as the option `engine` has it
+    name: str  # the engine's key in the registry
     capacity: Capacity
-    ran_on: str
-    versions: dict[str, str]
-    applications: list[str]  # YARN's names for what has run
+    ran_on: str  # where the tasks run, in words for the user
+    versions: dict[str, str]  # the versions of the engine's libraries, for the run record
+    applications: list[str]  # the IDs of the YARN applications that the engine has started
 
     def share(self, path: str) -> str:
-        """Where the tasks can read a file of this machine."""
+        """Returns the path or URI at which the tasks can read one of the driver's files."""
 
-    def put(self, parts: Sequence[Sequence[Batch]]) -> Dataset: ...
+    def put(self, parts: Sequence[Sequence[Batch]]) -> Dataset:
+        """Makes a dataset from batches that the driver holds."""
 
     def run(self, job: Job, over: Dataset) -> Dataset:
-        """The job is sure to have run only when something of its output has been fetched."""
+        """Returns the job's output. An engine may delay the work until that output is fetched."""
 
     def fetch(self, dataset: Dataset, names: Collection[str]) -> list[Batch]:
-        """The batches of those names, at once. Those of one name come in the parts' order."""
+        """Returns all batches with those names. Batches of one name are in the parts' order."""
 
     def stream(self, dataset: Dataset, name: str) -> Iterator[Batch]:
-        """As `fetch`, for more than the driver can hold."""
+        """Yields the batches with that name in the parts' order, and holds only a few at once."""
 
-    def drop(self, dataset: Dataset) -> None: ...
+    def drop(self, dataset: Dataset) -> None:
+        """Frees a dataset that will not be read again."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Frees all datasets, and stops whatever the engine has started."""
 
 
 class FrameEngine[Dataset](Engine[Dataset], Protocol):

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from apriori_kit.errors import InputError
+from apriori_kit.options.naming import option
 lazy from apriori_kit.engines.contract import Engine, Resources
 lazy from apriori_kit.engines.hadoop.engine import HadoopEngine
 lazy from apriori_kit.engines.local.engine import LocalEngine
 lazy from apriori_kit.engines.spark.engine import SparkEngine
 
-# Each takes the resources that the caller allows, and the data that is to be mined.
+# Each function takes the resources that the caller allows, and the data that is to be mined.
 ENGINES: dict[str, Callable[[Resources, Any], Engine[Any]]] = {
     "local": lambda resources, _: LocalEngine(resources),
     "spark": lambda resources, data: SparkEngine(resources, _session_of(data)),
@@ -22,7 +23,9 @@ def choose(asked: str | None, data: Any = None) -> str:
     if not is_spark_frame(data):
         return asked or "local"
     if asked not in (None, "spark"):
-        raise InputError(f"A Spark DataFrame is mined on Spark, not on {asked}.")
+        raise InputError(
+            f"A Spark DataFrame is mined on Spark, not on {asked}. Leave {option('engine')} out."
+        )
     return "spark"
 
 

@@ -12,9 +12,9 @@ from apriori_kit.concurrency import progress, progress_bar
 from apriori_kit.engines.contract import Batch, Engine, Job
 from apriori_kit.engines.tasks import REPORT, read_report
 
-# What tasks may tally. Times are added up over the tasks.
+# Tasks tally these times and counts, and the job's record has their sums over all tasks.
 GENERATING, COUNTING, CANDIDATES = "generating", "counting", "candidates"
-# These are the same in every mapper, so they count once.
+# Every map task tallies the same value for these, so the job's record counts it once.
 SHARED_CANDIDATES, LEVELS = "shared candidates", "levels"
 
 
@@ -39,7 +39,7 @@ class Runner:
     def run(
         self, job: Job, over: Any, *, fetch: Sequence[str] = ()
     ) -> tuple[Any, dict[str, list[Batch]]]:
-        """Returns the output, and those of its batches that `fetch` names."""
+        """Runs a job. Returns its output, and the output's batches for each name in `fetch`."""
         start = self._clock()
         fetched: dict[str, list[Batch]] = {name: [] for name in (REPORT, *fetch)}
         with progress_bar.showing(job.name):

@@ -1,16 +1,18 @@
-"""What every engine does around a task: tallies, and errors that reach the driver."""
+"""Runs one map or reduce task for any engine, and reports its tally or error to the driver."""
 
 import json
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import copy_context
+from functools import partial
 
 from apriori_kit import arrays, errors
 from apriori_kit.concurrency import metrics, progress
 from apriori_kit.engines.contract import Batch, Job
 from apriori_kit.options.naming import current_naming, option
 
-# One batch from each task: its tally, or why it failed.
+# Each task ends with a batch of this name, which holds its tally or its error.
 REPORT = "report"
 
 
@@ -46,36 +48,27 @@ def reduce_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[Batch
     for batch in metrics.collecting(job.reduce(part, inputs, job.side), tally):
         yield batch
         progress.advance()
-    for _ in inputs:  # a reducer may stop reading before the last report
+    for _ in inputs:  # A reducer may stop reading before the last report.
         pass
     yield from reports
     yield _report(tally)
 
 
 def remote_map_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[tuple[int, Batch]]:
-    """Sends a failure on as a report: a retry would only repeat it, and bury its message."""
-    current_naming.set(job.naming)
-    try:
-        yield from map_task(job, part, batches)
-    except OSError:
-        raise  # a disk or a connection may do better on another worker
-    except Exception as error:
-        for reducer in range(job.reducers) if job.reduce else [part]:
-            yield reducer, _failure(job, error)
+    """Runs a map task outside the driver. If it fails, every receiver gets the error's report."""
+    receivers = range(job.reducers) if job.reduce else [part]
+    return _remotely(
+        job, map_task(job, part, batches), lambda report: [(each, report) for each in receivers]
+    )
 
 
 def remote_reduce_task(job: Job, part: int, batches: Iterable[Batch]) -> Iterator[Batch]:
-    current_naming.set(job.naming)
-    try:
-        yield from reduce_task(job, part, batches)
-    except OSError:
-        raise
-    except Exception as error:
-        yield _failure(job, error)
+    """Runs a reduce task outside the driver. If it fails, its last batch is the error's report."""
+    return _remotely(job, reduce_task(job, part, batches), lambda report: [report])
 
 
 def read_report(batch: Batch) -> dict[str, int]:
-    """The task's tally. Raises its error, if it failed."""
+    """Returns a task's tally, or raises its error if it failed."""
     report = json.loads(batch.rows.column(0)[0].as_py())
     if "error" in report:
         raise getattr(errors, report["error"])(*report["args"])
@@ -89,6 +82,24 @@ def _named(name: str, batches: Iterable[Batch]) -> Iterator[Batch]:
             yield batch
         elif batch.name == REPORT:
             read_report(batch)
+
+
+def _remotely[T](job: Job, task: Iterator[T], send: Callable[[Batch], list[T]]) -> Iterator[T]:
+    """Turns a task's error into output, since a retry would only repeat it and bury its message.
+
+    The task runs in a context of its own, because its process may go on to run other work.
+    """
+
+    def outputs() -> Iterator[T]:
+        current_naming.set(job.naming)
+        try:
+            yield from task
+        except OSError:
+            raise  # A retry on another worker may have a better disk or connection.
+        except Exception as error:
+            yield from send(_failure(job, error))
+
+    return iter(partial(copy_context().run, next, outputs(), None), None)
 
 
 def _failure(job: Job, error: Exception) -> Batch:

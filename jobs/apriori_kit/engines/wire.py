@@ -1,4 +1,4 @@
-"""Batches as bytes, for a shuffle or a file: each an Arrow stream behind its length."""
+"""Encodes a batch as an Arrow stream. In a file, each such stream follows its length."""
 
 import struct
 from collections.abc import Iterable, Iterator
@@ -11,9 +11,10 @@ from apriori_kit.engines.contract import Batch
 _LENGTH = struct.Struct("<Q")
 
 
-def encode(batch: Batch) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.rows.schema.with_metadata({"name": batch.name})) as writer:
+def encode(batch: Batch, compression: str | None = None) -> pa.Buffer:
+    sink, options = pa.BufferOutputStream(), pa.ipc.IpcWriteOptions(compression=compression)
+    schema = batch.rows.schema.with_metadata({"name": batch.name})
+    with pa.ipc.new_stream(sink, schema, options=options) as writer:
         writer.write_batch(batch.rows)
     return sink.getvalue()
 

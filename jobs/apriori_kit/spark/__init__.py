@@ -1,4 +1,4 @@
-"""Spark ML's FPGrowth, on the depth-first search. Change the import and keep the code."""
+"""A drop-in for `pyspark.ml.fpm.FPGrowth` that runs our depth-first search."""
 
 from apriori_kit.spark.estimator import FPGrowth
 from apriori_kit.spark.model import FPGrowthModel

@@ -57,7 +57,7 @@ def _rows(columns: Sequence[Lists | Array], values: pa.Array, schema: StructType
 
 
 def _as_declared(kind: pa.DataType, declared: DataType) -> pa.DataType:
-    """Spark 4 compares what may be null, too."""
+    """The Arrow type with the declared nullability of its elements, which Spark checks."""
     if isinstance(declared, ArrayType):
         return pa.list_(pa.field("element", kind.value_type, declared.containsNull))
     return kind

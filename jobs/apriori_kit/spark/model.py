@@ -1,4 +1,4 @@
-"""A fitted model: its itemsets, and the rules and predictions that are made from them on demand."""
+"""The fitted model. It holds the itemsets, and makes rules and predictions from them on demand."""
 
 # The names are Spark ML's.
 # ruff: noqa: N802
@@ -17,6 +17,7 @@ from apriori_kit.answers.catalogue import Catalogue
 from apriori_kit.answers.decoder import Facts
 from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.engines.contract import Batch, Resources
+from apriori_kit.engines.spark import tables
 from apriori_kit.engines.spark.engine import SparkEngine
 from apriori_kit.errors import InputError
 from apriori_kit.mining.request import RuleRequest
@@ -27,17 +28,22 @@ from apriori_kit.spark.params import FPGrowthParams, refusals_by_param
 from apriori_kit.spark.prediction import predicted
 from apriori_kit.spark.saving import Saveable
 
-_BASKETS = "numTrainingRecords"  # as Spark ML saves it
+_BASKETS = "numTrainingRecords"  # Spark ML saves the number of baskets under this name.
+_MOST_ITEMSETS_IN_DRIVER = 2_000_000  # A larger loaded model is kept in the executors.
 _NO_ITEMSETS = pa.schema({"items": pa.list_(pa.string()), "count": pa.int64()})
 
 
 class FPGrowthModel(Model, FPGrowthParams, Saveable):
-    """As `pyspark.ml.fpm.FPGrowthModel`."""
+    """Frequent itemsets and their rules, with the interface of `pyspark.ml.fpm.FPGrowthModel`.
+
+    `FPGrowth.fit` and `FPGrowthModel.load` make a model. `transform(carts)` adds a column with the
+    items that the rules predict for each cart, and `save(path)` stores the model.
+    """
 
     def __init__(self, itemsets: DataFrame, baskets: int, cached: DataFrame | None = None) -> None:
         super().__init__()
         self._itemsets, self._baskets, self._cached = itemsets, baskets, cached
-        # Copies share these, and `transform` makes a copy for its own parameters.
+        # These caches are containers, so that the copies that `transform` makes share them.
         self._catalogue: list[Catalogue] = []
         self._last_rules: dict[tuple[float, int], RuleRows] = {}
 
@@ -46,15 +52,18 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
 
     @property
     def freqItemsets(self) -> DataFrame:
-        """The columns `items` and `freq`."""
+        """The frequent itemsets, with the columns `items` and `freq`, which is the count."""
         return self._itemsets
 
     @property
     def associationRules(self) -> DataFrame:
-        """`antecedent`, a `consequent` of one item, `confidence`, `lift` and `support`."""
+        """The rules that reach `minConfidence` and have one item as their consequent.
+
+        The columns are `antecedent`, `consequent`, `confidence`, `lift` and `support`.
+        """
         rules, schema = self._rules(), frames.rule_schema(self._itemsets.schema["items"].dataType)
         batches = [Batch.of(RULES, rules=batch) for batch in rules.batches]
-        # A new catalogue, so that its index does not travel.
+        # A copy of the catalogue has no index yet, so the index is not sent to the executors.
         measurer = replace(rules, catalogue=replace(rules.catalogue), batches=())
         with closing(self._engine()) as engine:
             tasks = min(len(batches), engine.capacity.maps) or 1
@@ -64,7 +73,7 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
             )
 
     def unpersist(self) -> Self:
-        """Frees the executors' cache. Using the itemsets after that mines them again."""
+        """Frees what `fit` cached in the executors. A later use mines the itemsets again."""
         if self._cached is not None:
             self._cached.unpersist()
         return self
@@ -77,7 +86,7 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
         return dataset.withColumn(name, predicted(carts, kind, fitted, self._rules()))
 
     def _rules(self) -> RuleRows:
-        """In the driver, which must index the itemsets anyway: that is most of the work."""
+        """Finds the rules in the driver, where indexing the itemsets is most of the work anyway."""
         key = self.getMinConfidence(), self.getMaxResults()
         if (rules := self._last_rules.get(key)) is None:
             request = RuleRequest.of(
@@ -101,10 +110,19 @@ class FPGrowthModel(Model, FPGrowthParams, Saveable):
     def _engine(self) -> SparkEngine:
         return SparkEngine(Resources(threads=1), self._itemsets.sparkSession)
 
-    def _save_data(self, folder: str) -> dict[str, Any]:
-        self._itemsets.write.parquet(folder)
-        return {_BASKETS: self._baskets}
+    def _contents(self) -> tuple[DataFrame, dict[str, Any]]:
+        return self._itemsets, {_BASKETS: self._baskets}
 
     @classmethod
-    def _load_data(cls, session: SparkSession, folder: str, metadata: dict[str, Any]) -> Self:
-        return cls(session.read.parquet(folder), metadata[_BASKETS])
+    def _from_contents(cls, session: SparkSession, data: str, metadata: dict[str, Any]) -> Self:
+        """Copies the itemsets out of their files, which a later save may delete.
+
+        The writer of a Pipeline deletes its whole folder before it asks any stage to save itself.
+        A copy in the driver is preferred, because it outlasts the loss of an executor.
+        """
+        stored = session.read.parquet(data)
+        if stored.count() > _MOST_ITEMSETS_IN_DRIVER:
+            itemsets = stored.localCheckpoint()
+        else:
+            itemsets = tables.frame_of(stored.toArrow(), session, stored.schema)
+        return cls(itemsets, metadata[_BASKETS])

@@ -1,15 +1,13 @@
-"""What the rules predict for many carts at once. A set of carts is a bitmap, a bit for each."""
+"""Applies rules to many carts at once. A set of carts is a bitmap with one bit for each cart."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column
 from pyspark.sql import functions as sql
-from pyspark.sql.pandas.functions import pandas_udf
-from pyspark.sql.types import ArrayType, DataType, LongType, TimestampType
+from pyspark.sql.types import ArrayType, DataType
 
 from apriori_kit import arrays
 from apriori_kit.answers.decoder import with_values
@@ -22,34 +20,27 @@ _CARTS_AT_ONCE = 1 << 12
 
 
 def predicted(carts: Column, kind: ArrayType, fitted: DataType, rules: RuleRows) -> Column:
-    """The items that each cart lacks, of the rules whose antecedent it holds."""
+    """For each cart, the consequents that it lacks of the rules whose antecedent it holds."""
     if not rules.size:
         return sql.array().cast(kind)
     predictor = Predictor.of(rules)
-    # pandas would make floats of integers beside a null, and move instants to the local time.
-    carts = sql.coalesce(sql.array_compact(carts).cast(fitted.simpleString()), sql.array())
-    if isinstance(kind.elementType, TimestampType):
-        micros = replace(predictor, values=predictor.values.cast(pa.int64()))
-        found = _applied(micros, sql.transform(carts, sql.unix_micros), ArrayType(LongType()))
-        return sql.transform(found, sql.timestamp_micros)
-    return _applied(predictor, carts, kind)
 
+    def predict(column: pa.Array) -> pa.Array:
+        return predictor.predict(column.cast(pa.list_(predictor.values.type))).combine_chunks()
 
-def _applied(predictor: Predictor, carts: Column, kind: ArrayType) -> Column:
-    def predict(column):  # type: ignore[no-untyped-def]  # PySpark interprets annotations
-        lists = pa.array(column, pa.list_(predictor.values.type))
-        return predictor.predict(lists).to_pandas()
-
-    udf: Any = pandas_udf
-    column: Column = udf(predict, kind)(carts)
+    # An item that does not fit the model's type becomes null, and so matches no rule.
+    carts = sql.coalesce(carts.try_cast(fitted.simpleString()), sql.array())
+    column: Column = sql.arrow_udf(predict, kind)(carts)  # type: ignore[attr-defined]
     return column
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """Rules in the form that is sent to the executors, sorted by their consequent."""
+
     values: pa.Array  # the items that are in a rule
-    antecedents: Lists  # places in `values`
-    consequents: Array  # one a rule, rising
+    antecedents: Lists  # each rule's antecedent, as indices into `values`
+    consequents: Array  # each rule's consequent, as an index into `values`
 
     @classmethod
     def of(cls, rows: RuleRows) -> Predictor:
@@ -80,10 +71,10 @@ class Predictor:
         return with_values(Lists(np.append(0, ends).astype(np.int32), by_cart), self.values)
 
     def _carts_holding(self, carts: pa.ListArray) -> Array:
-        """A bitmap for each item."""
+        """For each item, the bitmap of the carts that hold it."""
         items = carts.flatten()
         if cells.is_text(items.type):
-            items = cells.as_text(items).cast(items.type)  # as the baskets were read
+            items = cells.as_text(items).cast(items.type)  # Baskets were trimmed this way too.
         places = pc.index_in(items, self.values)
         numbers = arrays.to_numpy(pc.list_parent_indices(carts).filter(places.is_valid()))
         bitmaps = np.zeros((len(self.values), -(-len(carts) // 64)), np.uint64)
@@ -92,11 +83,13 @@ class Predictor:
         return bitmaps
 
     def _carts_implying(self, holding: Array) -> Array:
+        """For each item, the bitmap of the carts to which a rule with that consequent applies."""
         implied, (offsets, items) = np.zeros_like(holding), self.antecedents
         for start in range(0, len(self.consequents), _RULES_AT_ONCE):
             ends = offsets[start : start + _RULES_AT_ONCE + 1]
             applying = holding[items[ends[:-1]]]
-            for place in range(1, np.diff(ends).max()):  # a short antecedent repeats its last item
+            # An antecedent that is shorter than the longest repeats its last item.
+            for place in range(1, np.diff(ends).max()):
                 applying &= holding[items[np.minimum(ends[:-1] + place, ends[1:] - 1)]]
             consequents = self.consequents[start : start + _RULES_AT_ONCE]
             distinct, firsts = np.unique(consequents, return_index=True)

@@ -1,41 +1,52 @@
-"""Saves and loads a stage in Spark ML's layout, through DataFrames alone so that Connect serves.
+"""Saves and loads a stage in Spark ML's layout.
 
-A folder has `metadata`, one line of JSON, and for a model `data`, its itemsets as Parquet.
+A stage's folder has `metadata`, which is one line of JSON. A model's folder also has `data`, which
+is its itemsets as Parquet.
 """
 
-import json
+import os
 import posixpath
-import time
 from typing import Any, Self
 
 from pyspark.errors import AnalysisException
 from pyspark.ml.param import Params
-from pyspark.ml.util import MLReadable, MLReader, MLWritable, MLWriter
-from pyspark.sql import SparkSession
-from pyspark.sql import functions as sql
+from pyspark.ml.util import (
+    DefaultParamsReader,
+    DefaultParamsWriter,
+    MLReadable,
+    MLReader,
+    MLWritable,
+    MLWriter,
+)
+from pyspark.sql import DataFrame, SparkSession
 
-from apriori_kit.errors import InputError
+from apriori_kit.engines.spark import pyspark_internals
+from apriori_kit.errors import InputError, RunError
+from apriori_kit.spark import folders
 
 FORMAT_VERSION = 1
 _PACKAGE, _SPARK_ML = "apriori_kit.spark", "org.apache.spark.ml.fpm"
 
 
 class Saveable(Params, MLWritable, MLReadable[Any]):
-    _loaded_from: str | None = None
+    """A stage that has Spark ML's `save` and `load`."""
 
     def write(self) -> MLWriter:
+        """A writer for this stage. `write().overwrite().save(path)` replaces a saved one."""
         return _Writer(self)
 
     @classmethod
     def read(cls) -> MLReader[Self]:
+        """A reader for a stage that this class, or its namesake in Spark ML, has saved."""
         return _Reader(cls)
 
-    def _save_data(self, folder: str) -> dict[str, Any]:
-        """Returns what the metadata must hold of it."""
-        return {}
+    def _contents(self) -> tuple[DataFrame | None, dict[str, Any]]:
+        """The rows to save in `data`, and the entries to add to the metadata."""
+        return None, {}
 
     @classmethod
-    def _load_data(cls, session: SparkSession, folder: str, metadata: dict[str, Any]) -> Self:
+    def _from_contents(cls, session: SparkSession, data: str, metadata: dict[str, Any]) -> Self:
+        """A stage with default parameters, made from what `_contents` gave."""
         return cls()
 
 
@@ -45,28 +56,29 @@ class _Writer(MLWriter):
         self._stage = stage
 
     def save(self, path: str) -> None:
-        stage, session = self._stage, self.sparkSession
-        one_row = session.range(1, numPartitions=1)
-        if self.shouldOverwrite and stage._loaded_from == posixpath.normpath(path):
-            raise InputError(f"The model reads its itemsets from {path}. Save it elsewhere.")
-        try:  # writing no rows claims the folder, on any file system that Spark reaches
-            mode = "overwrite" if self.shouldOverwrite else "error"
-            one_row.select(sql.lit("")).limit(0).write.mode(mode).text(path)
-        except AnalysisException as error:
-            if "already exists" not in str(error):
-                raise
-            raise InputError(f"{path} exists. Use write().overwrite().save(path).") from None
-        metadata = stage._save_data(posixpath.join(path, "data")) | {
-            "class": f"{_PACKAGE}.{type(stage).__name__}",
+        session, (rows, entries) = self.sparkSession, self._stage._contents()
+        entries |= {
+            "class": f"{_PACKAGE}.{type(self._stage).__name__}",
             "formatVersion": FORMAT_VERSION,
-            "timestamp": round(time.time() * 1000),
-            "sparkVersion": session.version,
-            "uid": stage.uid,
-            "paramMap": _by_name(stage._paramMap),
-            "defaultParamMap": _by_name(stage._defaultParamMap),
         }
-        # Last, so that a save that was cut short does not load.
-        one_row.select(sql.lit(json.dumps(metadata))).write.text(posixpath.join(path, "metadata"))
+
+        def filler(data: DataFrame | None) -> folders.Filler:
+            def fill(folder: str) -> None:
+                if data is not None:
+                    data.write.parquet(_data_in(folder))
+                # The metadata comes last, so that a folder that was cut short does not load.
+                DefaultParamsWriter.saveMetadata(self._stage, folder, session, entries)
+                _check_written(session, folder, data)
+
+            return fill
+
+        def copy(draft: str) -> folders.Filler:
+            return filler(None if rows is None else session.read.parquet(_data_in(draft)))
+
+        if self.shouldOverwrite:
+            folders.replace(session, os.fspath(path), filler(rows), copy)
+        else:
+            folders.create(session, os.fspath(path), filler(rows))
 
 
 class _Reader(MLReader[Any]):
@@ -80,21 +92,33 @@ class _Reader(MLReader[Any]):
             raise InputError(f"{path} holds {metadata['class']}, not {name}. Load it with that.")
         if metadata.get("formatVersion", FORMAT_VERSION) > FORMAT_VERSION:
             raise InputError(f"{path} was saved by a newer apriori-kit. Upgrade to read it.")
-        stage = self._kind._load_data(self.sparkSession, posixpath.join(path, "data"), metadata)
-        if hasattr(stage, "transform"):
-            stage._loaded_from = posixpath.normpath(path)
-        stage._resetUid(metadata["uid"])
-        return stage._setDefault(**metadata["defaultParamMap"])._set(**metadata["paramMap"])
+        stage = self._kind._from_contents(self.sparkSession, _data_in(path), metadata)
+        pyspark_internals.set_uid(stage, metadata["uid"])
+        DefaultParamsReader.getAndSetParams(stage, metadata)
+        return stage
 
     def _metadata(self, path: str) -> dict[str, Any]:
         try:
-            [(line,)] = self.sparkSession.read.text(posixpath.join(path, "metadata")).take(1)
-            return dict(json.loads(line))
-        except AnalysisException, ValueError:
+            return DefaultParamsReader.loadMetadata(path, self.sparkSession)
+        except AnalysisException, TypeError, ValueError:  # It is absent, empty, or not JSON.
             raise InputError(
                 f"Nothing is saved at {path}: it has no metadata. Give the path given to save."
             ) from None
 
 
-def _by_name(params: dict[Any, Any]) -> dict[str, Any]:
-    return {param.name: value for param, value in params.items()}
+def _check_written(session: SparkSession, folder: str, data: DataFrame | None) -> None:
+    """Reads a saved stage back. Spark reports success even if executors wrote to other disks."""
+    is_whole = session.read.text(posixpath.join(folder, "metadata")).count() == 1
+    if is_whole and data is not None:
+        is_whole = (
+            session.read.schema(data.schema).parquet(_data_in(folder)).count() == data.count()
+        )
+    if not is_whole:
+        raise RunError(
+            f"Part of what the executors wrote to {folder} is missing there, so nothing was saved. "
+            "Save to a file system that all machines share, such as HDFS."
+        )
+
+
+def _data_in(folder: str) -> str:
+    return posixpath.join(folder, "data")

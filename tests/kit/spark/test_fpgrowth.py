@@ -4,6 +4,7 @@ import random
 from datetime import date, datetime
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
 from pyspark.ml import fpm
 from pyspark.ml.linalg import Vectors
@@ -169,3 +170,37 @@ def test_wrong_calls_name_their_cause(shop, model):
         FPGrowth(itemsCol="id").fit(shop)
     with pytest.raises(InputError, match="'id' already"):
         model.copy().setPredictionCol("id").transform(shop)
+
+
+def test_carts_of_another_type_are_cast_to_the_models(spark):
+    model = FPGrowth(minSupport=0.5).fit(frame_of(spark, [[1, 2], [1, 2]], "int"))
+    wide = frame_of(spark, [[1, 2**32 + 2], [2**32 + 1]], "long")
+    assert predictions_in(model.transform(wide)) == {0: [2], 1: []}
+    assert predictions_in(model.transform(frame_of(spark, [["1", "tea"]]))) == {0: ["2"]}
+
+
+def test_a_model_keeps_one_cache_of_its_own(classic, shop):
+    cached = classic.sparkContext._jsc.getPersistentRDDs
+    before = len(cached())
+    first, second = (FPGrowth(minSupport=0.1).fit(shop) for _ in range(2))
+    assert len(cached()) == before + 2
+    first.unpersist()
+    assert len(cached()) == before + 1
+    assert itemsets_in(first.freqItemsets) == itemsets_in(second.freqItemsets)
+
+
+# The test calls mapInArrow itself, as a user would.
+@pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+def test_baskets_that_come_back_in_another_order_give_no_wrong_answer(spark, tmp_path):
+    flag = tmp_path / "reversed"
+
+    def baskets(batches):
+        rows = [["a"], ["a"], ["b"], ["b", "c"], ["b", "c"]]
+        for _ in batches:
+            yield pa.record_batch({"items": rows[::-1] if flag.exists() else rows})
+
+    frame = spark.range(1, numPartitions=1).mapInArrow(baskets, "items array<string>")
+    model = FPGrowth(minSupport=0.3).fit(frame).unpersist()
+    flag.touch()
+    with pytest.raises(Exception, match="other rows or another order"):
+        model.freqItemsets.collect()

@@ -18,13 +18,15 @@ import mrjob
 from mrjob.local import LocalMRJobRunner
 from mrjob.step import StepFailedException
 
+from apriori_kit.engines import failures
 from apriori_kit.engines.contract import Batch, Capacity, Job, Resources
 from apriori_kit.engines.hadoop import part_files
 from apriori_kit.engines.hadoop.streaming_job import PLAN, StreamingJob
 from apriori_kit.engines.hadoop.yarn_runner import WebHdfsFilesystem, YarnRunner
-from apriori_kit.engines.remote import Scratch, data_memory, task_environment
-from apriori_kit.errors import RunError
+from apriori_kit.engines.remote import TemporaryFolder, data_memory, task_environment
 from apriori_kit.storage import hdfs
+
+_JAVA_STACK_FRAME = re.compile(r"\n\tat .*")
 
 # With no handler, Python would print mrjob's remarks on its own configuration for every job.
 logging.getLogger("mrjob").addHandler(logging.NullHandler())
@@ -32,6 +34,8 @@ logging.getLogger("mrjob").addHandler(logging.NullHandler())
 
 @dataclass(frozen=True)
 class Folder:
+    """A dataset, in the layout of `part_files`."""
+
     path: str
     parts: int
 
@@ -41,7 +45,7 @@ class HadoopEngine:
 
     def __init__(self, resources: Resources) -> None:
         self._on_yarn = hdfs.is_configured()
-        self._scratch = Scratch(on_hdfs=self._on_yarn)
+        self._temporary = TemporaryFolder(on_hdfs=self._on_yarn)
         self.versions = {"mrjob": mrjob.__version__}
         self.applications: list[str] = []
         if self._on_yarn:
@@ -59,16 +63,16 @@ class HadoopEngine:
             self.capacity = Capacity(own.maps, own.reduces, own.task_memory)
 
     def share(self, path: str) -> str:
-        return self._scratch.share(path)
+        return self._temporary.share(path)
 
     def put(self, parts: Sequence[Sequence[Batch]]) -> Folder:
-        folder = Folder(self._scratch.new_name(), len(parts))
+        folder = Folder(self._temporary.new_name(), len(parts))
         for part, batches in enumerate(parts):
             part_files.write(folder.path, part, batches)
         return folder
 
     def run(self, job: Job, over: Folder) -> Folder:
-        output = Folder(self._scratch.new_name(), job.reducers if job.reduce else over.parts)
+        output = Folder(self._temporary.new_name(), job.reducers if job.reduce else over.parts)
         with tempfile.TemporaryDirectory(prefix="apriori-kit-") as staging:
             Path(staging, PLAN).write_bytes(cloudpickle.dumps((job, over.path)))
             Path(staging, "parts").write_text("".join(f"{part}\n" for part in range(over.parts)))
@@ -89,10 +93,10 @@ class HadoopEngine:
             yield from part_files.read(dataset.path, name, part)
 
     def drop(self, dataset: Folder) -> None:
-        self._scratch.remove(dataset.path)
+        self._temporary.remove(dataset.path)
 
     def close(self) -> None:
-        self._scratch.remove()
+        self._temporary.remove()
 
     def _runner(self, job: Job, staging: Path, output: Folder) -> Any:
         arguments = [] if job.reduce else ["--map-only"]
@@ -123,14 +127,14 @@ class HadoopEngine:
             return LocalMRJobRunner(num_cores=self.capacity.maps, **options)
         return YarnRunner(
             hadoop_input_format="org.apache.hadoop.mapred.lib.NLineInputFormat",
-            hadoop_tmp_dir=posixpath.join(self._scratch.root, "mrjob"),
+            hadoop_tmp_dir=posixpath.join(self._temporary.root, "mrjob"),
             **options,
         )
 
 
 @contextmanager
 def _explaining_failure(job: Job, runner: object) -> Iterator[None]:
-    """mrjob finds the likeliest cause, but only logs it."""
+    """Raises a failed job's error with the likeliest cause, which mrjob finds but only logs."""
     causes: list[str] = []
 
     class Collector(logging.Handler):
@@ -142,9 +146,12 @@ def _explaining_failure(job: Job, runner: object) -> Iterator[None]:
     try:
         yield
     except StepFailedException as error:
-        cause = re.sub(r"\n\tat .*", "", "\n".join(causes) or str(error))  # without Java's stack
-        if isinstance(runner, YarnRunner) and "subprocess failed" in cause:
-            cause = runner.task_error() or cause
-        raise RunError(f"Job {job.name} failed.\n{cause}") from error
+        report = _JAVA_STACK_FRAME.sub("", "\n".join([*causes, str(error)]))
+        cause = report
+        if isinstance(runner, YarnRunner):
+            cause = f"{report}\n{runner.diagnostics}".strip()
+            if "subprocess failed" in report:
+                cause = runner.task_error() or cause
+        raise failures.error_for(f"Job {job.name}", cause, report) from error
     finally:
         logger.removeHandler(collector)

@@ -1,4 +1,4 @@
-"""A dataset as a folder: one file for each part and name, so that a reader opens only its own."""
+"""Stores a dataset as a folder with a file for each part and name, so a task opens only one."""
 
 import posixpath
 from collections.abc import Iterable, Iterator

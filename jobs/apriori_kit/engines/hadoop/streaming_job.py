@@ -1,7 +1,7 @@
-"""The one MRJob. mrjob ships this file to each task, which runs a pickled Job's map or reduce.
+"""The MRJob that runs any of our jobs. mrjob ships this file and the pickled Job to each task.
 
-A mapper's input is a line with a part's number. Parts are files, one for each name, which tasks
-write into their attempt's folder so that Hadoop commits only one attempt's.
+A mapper's input is a line with the number of a part, and the mapper reads that part's files itself.
+A task writes its files into its attempt's folder, so that Hadoop commits only one attempt's files.
 """
 
 import base64
@@ -10,8 +10,8 @@ import operator
 import pickle
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
 from mrjob.compat import jobconf_from_env
 from mrjob.job import MRJob
@@ -56,7 +56,7 @@ class StreamingJob(MRJob):  # type: ignore[misc]
         return [MRStep(mapper=self.map_part, reducer=self.reduce_part)]
 
     def map_part(self, _: None, line: bytes) -> Iterator[tuple[bytes, bytes]]:
-        part = int(line.split()[-1])  # Hadoop puts the line's offset first
+        part = int(line.split()[-1])  # Hadoop puts the line's offset before the line.
         job, source = self._plan()
         with self._reporting_status():
             outputs = remote_map_task(job, part, part_files.read(source, job.reads, part))
@@ -79,8 +79,8 @@ class StreamingJob(MRJob):  # type: ignore[misc]
         job, source = pickle.loads(Path(PLAN).read_bytes())
         return job, source
 
-    def _reporting_status(self) -> Any:
-        """Hadoop kills a task that is silent for ten minutes."""
+    def _reporting_status(self) -> AbstractContextManager[None]:
+        """Reports progress, because Hadoop kills a task that is silent for ten minutes."""
         last = time.monotonic()
 
         def report(_: float) -> None:

@@ -1,4 +1,7 @@
-"""mrjob's Hadoop runner, made to start one client JVM for a job in place of sixteen."""
+"""mrjob's Hadoop runner, made to start one client JVM for a job in place of sixteen.
+
+Every use of mrjob's private API is in this module.
+"""
 
 import os
 import re
@@ -22,7 +25,7 @@ _SECONDS_FOR_LOGS = 30
 
 
 class WebHdfsFilesystem(HadoopFilesystem):  # type: ignore[misc]
-    """The operations of an ordinary run. Those that read a failed job's logs are mrjob's own."""
+    """Uses WebHDFS for what a successful job needs, where mrjob would start a JVM each time."""
 
     def get_hadoop_version(self) -> str:
         for jar in Path(os.environ.get("HADOOP_HOME", "/nowhere")).rglob("hadoop-common-*.jar"):
@@ -50,6 +53,7 @@ class WebHdfsFilesystem(HadoopFilesystem):  # type: ignore[misc]
 
 class YarnRunner(HadoopJobRunner):  # type: ignore[misc]
     application: str | None = None
+    diagnostics = ""  # YARN's own reason for failing the job
 
     @cached_property
     def fs(self) -> CompositeFilesystem:
@@ -59,9 +63,9 @@ class YarnRunner(HadoopJobRunner):  # type: ignore[misc]
         return filesystem
 
     def task_error(self) -> str | None:
-        """The end of the last Python traceback in the tasks' logs, once YARN has gathered them.
+        """Waits for the tasks' logs, and returns the last line of their last Python traceback.
 
-        mrjob looks for them only on this machine's disk.
+        mrjob itself looks for the logs only on this machine's disk.
         """
         deadline = time.monotonic() + _SECONDS_FOR_LOGS
         while time.monotonic() < deadline:
@@ -72,11 +76,13 @@ class YarnRunner(HadoopJobRunner):  # type: ignore[misc]
         return None
 
     def _run_hadoop(self, hadoop_args: list[str], env: Any, record_callback: Any) -> Any:
-        """Notes the application's name, and kills it if we are interrupted while it runs."""
+        """Runs the client and notes the application's ID. An interruption kills the application."""
 
         def watch(record: dict[str, Any]) -> None:
             if found := re.search(r"application_\d+_\d+", record["message"]):
                 self.application = self.application or found[0]
+            if "failed with state" in record["message"]:
+                self.diagnostics = record["message"]
             record_callback(record)
 
         # mrjob's own method never calls `record_callback`.
@@ -93,7 +99,7 @@ class YarnRunner(HadoopJobRunner):  # type: ignore[misc]
                 raise
 
     def _yarn(self, *arguments: str) -> str:
-        """What it printed. Its own failure must not hide the one that is being handled."""
+        """Returns a `yarn` command's output. It never raises, since it runs after a failure."""
         command = [str(Path(self.get_hadoop_bin()[0]).with_name("yarn")), *arguments]
         try:
             done = subprocess.run(command, capture_output=True, timeout=60)

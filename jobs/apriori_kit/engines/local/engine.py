@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 
 from apriori_kit.concurrency import parallel
 from apriori_kit.engines.contract import Batch, Job, Resources
-from apriori_kit.engines.local.spool import Held, Spool
+from apriori_kit.engines.local.spool import Spool, StoredBatch
 from apriori_kit.engines.tasks import map_task, reduce_task
 from apriori_kit.options.sizes import MIB
 
-Parts = list[list[Held]]
+Parts = list[list[StoredBatch]]
 
-# Reducers yield answers, and memory must not grow with those.
+# An answer beyond this size goes to disk, so that memory does not grow with the answer.
 _ANSWER_IN_MEMORY = 192 * MIB
 
 
@@ -28,26 +28,26 @@ class LocalEngine:
         return path
 
     def put(self, parts: Sequence[Sequence[Batch]]) -> Parts:
-        return [list(map(Held.in_memory, part)) for part in parts]
+        return [list(map(StoredBatch.in_memory, part)) for part in parts]
 
     def run(self, job: Job, over: Parts) -> Parts:
         room, threads = self.capacity.memory // 4, self.capacity.threads
         reduced = Spool(min(room, _ANSWER_IN_MEMORY))
         mapped = reduced if job.maps_to_answer else Spool(room)
 
-        def run_map(part: int) -> dict[int, list[Held]]:
+        def run_map(part: int) -> dict[int, list[StoredBatch]]:
             sent = defaultdict(list)
             inputs = _drained(over[part] if job.is_last_reader else over[part][:])
-            batches = (held.load() for held in inputs if held.name == job.reads)
+            batches = (stored.load() for stored in inputs if stored.name == job.reads)
             for reducer, batch in map_task(job, part, batches):
-                sent[reducer].append(mapped.hold(batch))
+                sent[reducer].append(mapped.store(batch))
             return sent
 
-        def run_reduce(part: int) -> list[Held]:
-            return list(map(reduced.hold, reduce_task(job, part, received(part))))
+        def run_reduce(part: int) -> list[StoredBatch]:
+            return list(map(reduced.store, reduce_task(job, part, received(part))))
 
         def received(part: int) -> Iterator[Batch]:
-            return (held.load() for sent in shuffle for held in _drained(sent.pop(part)))
+            return (stored.load() for sent in shuffle for stored in _drained(sent.pop(part)))
 
         shuffle = parallel.each(run_map, range(len(over)), threads=threads)
         if not job.reduce:
@@ -58,7 +58,7 @@ class LocalEngine:
         return [batch for name in names for batch in self.stream(dataset, name)]
 
     def stream(self, dataset: Parts, name: str) -> Iterator[Batch]:
-        return (held.load() for part in dataset for held in part if held.name == name)
+        return (stored.load() for part in dataset for stored in part if stored.name == name)
 
     def drop(self, dataset: Parts) -> None:
         dataset.clear()
@@ -67,8 +67,8 @@ class LocalEngine:
         pass
 
 
-def _drained(waiting: list[Held]) -> Iterator[Held]:
-    """Lets go of each batch, so that the task that takes it can free it."""
+def _drained(waiting: list[StoredBatch]) -> Iterator[StoredBatch]:
+    """Yields each batch and takes it off the list, so that it is freed once it has been read."""
     waiting.reverse()
     while waiting:
         yield waiting.pop()

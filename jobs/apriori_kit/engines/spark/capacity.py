@@ -13,11 +13,11 @@ from apriori_kit.options.sizes import MIB, parse_size
 
 CONNECT = "Spark Connect"
 _UNKNOWN_MEMORY = 512 * MIB
-_LEAST_ON_A_CLUSTER = 8  # tasks; executors may still be to come
+_LEAST_TASKS_ON_A_CLUSTER = 8  # More executors may register after the count is taken.
 
 
 def master_of(session: SparkSession) -> str:
-    """A Connect server's own master says nothing of this machine."""
+    """The session's master URL, or CONNECT, since a server's `local` is not this machine."""
     is_remote = type(session).__module__.startswith("pyspark.sql.connect")
     return CONNECT if is_remote else str(session.sparkContext.master)
 
@@ -27,7 +27,7 @@ def capacity_of(session: SparkSession, resources: Resources) -> Capacity:
     if local := re.match(r"local(?:$|\[(\d+|\*))", master):
         threads = None if local[1] == "*" else int(local[1] or 1)
         own = replace(resources, threads=threads or usable_cores()).on_this_machine()
-        return Capacity(own.maps, own.reduces, own.task_memory // 2)  # the JVM has the rest
+        return Capacity(own.maps, own.reduces, own.task_memory // 2)  # The JVM has the other half.
     tasks = _tasks(session, master)
     return Capacity(tasks, tasks, resources.memory or _task_memory(session))
 
@@ -36,7 +36,7 @@ def _tasks(session: SparkSession, master: str) -> int:
     if configured := session.conf.get("spark.default.parallelism", None):
         return int(configured)
     if master != CONNECT:
-        return max(session.sparkContext.defaultParallelism, _LEAST_ON_A_CLUSTER)
+        return max(session.sparkContext.defaultParallelism, _LEAST_TASKS_ON_A_CLUSTER)
     # A range has a partition for each of the server's cores.
     [(last,)] = session.range(MOST_TASKS).selectExpr("spark_partition_id()").tail(1)
     return int(last) + 1

@@ -1,11 +1,11 @@
-"""Runs jobs with PySpark, on DataFrames alone, so that a Connect session serves too."""
+"""Runs jobs with PySpark. It uses only DataFrames, so that it works in a Connect session too."""
 
-import re
 import secrets
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -15,164 +15,161 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import StructType
 
 from apriori_kit.engines import wire
-from apriori_kit.engines.contract import Batch, Job, Resources
-from apriori_kit.engines.remote import Scratch
-from apriori_kit.engines.spark import transport
+from apriori_kit.engines.contract import Batch, Expander, Job, Resources
+from apriori_kit.engines.remote import TemporaryFolder
+from apriori_kit.engines.spark import spark_errors, transport, worker
 from apriori_kit.engines.spark.capacity import CONNECT, capacity_of, master_of
-from apriori_kit.engines.spark.sessions import callers_session, own_session
+from apriori_kit.engines.spark.sessions import callers_session, own_session, without_pandas_warning
 from apriori_kit.errors import RunError
 from apriori_kit.options.sizes import MIB
+from apriori_kit.version import VERSION
 
 _FETCH_ROWS = 32 * MIB // transport.ROW_BYTES
 
 
 @dataclass(frozen=True)
-class Frame:
+class SparkDataset:
+    """A DataFrame, with the function by which a task reads batches from its rows."""
+
     rows: DataFrame
     read: transport.Reader = transport.read_rows
-    is_adopted: bool = False
-    recompute_check: transport.RecomputeCheck | None = (
-        None  # for what a job made of the caller's rows
-    )
+    is_adopted: bool = False  # True if the rows are the caller's own
+    # Only a dataset that a job made from the caller's own rows has this check.
+    recompute_check: transport.RecomputeCheck | None = None
 
 
 class SparkEngine:
+    """A `FrameEngine` in the given session, or else the active one, or else one of its own."""
+
     name = "spark"
 
     def __init__(self, resources: Resources, session: SparkSession | None = None) -> None:
-        self._cached: list[Frame] = []
-        with _plain_errors(), ExitStack() as stack:
-            theirs = session or callers_session()
-            self._session = theirs or stack.enter_context(own_session(resources))
-            if theirs:
+        self._cached: list[SparkDataset] = []
+        self._jvm_log: Path | None = None
+        with spark_errors.translated(), ExitStack() as stack:
+            session = session or callers_session()
+            self._is_own_session = session is None
+            if session is None:
+                session, self._jvm_log = stack.enter_context(own_session(resources))
+            else:
                 stack.callback(self._drop_all)
-            master = master_of(self._session)
+            self._session, master = session, master_of(session)
             self._on_yarn = master == "yarn"
-            self.capacity = capacity_of(self._session, resources)
+            self.capacity = capacity_of(session, resources)
             self.ran_on = {"yarn": "YARN", CONNECT: CONNECT}.get(master, f"Spark at {master}")
-            if not theirs and master.startswith("local"):
+            if self._is_own_session and master.startswith("local"):
                 self.ran_on = "embedded Spark"
-            self.versions = {"spark": self._session.version}
-            self.applications = [self._session.sparkContext.applicationId] if self._on_yarn else []
+            self.versions = {"spark": session.version}
+            self.applications = [session.sparkContext.applicationId] if self._on_yarn else []
             self._closing = stack.pop_all()
 
     def share(self, path: str) -> str:
-        return self._scratch.share(path) if self._on_yarn else path
+        return self._hdfs_folder.share(path) if self._on_yarn else path
 
-    def put(self, parts: Sequence[Sequence[Batch]]) -> Frame:
-        numbers = self._session.range(0, len(parts), numPartitions=len(parts))
-        # A slice that is pickled would take all of its array along, and an encoded one does not.
+    def put(self, parts: Sequence[Sequence[Batch]]) -> SparkDataset:
+        with spark_errors.translated(self._jvm_log):
+            numbers = self._session.range(0, len(parts), numPartitions=len(parts))
+        # Batches are encoded first, because pickling a slice would include its whole array.
         encoded = [[wire.encode(batch) for batch in part] for part in parts]
-        return Frame(numbers, partial(transport.read_given, encoded))
+        return SparkDataset(numbers, partial(transport.read_given, encoded))
 
-    def adopt(self, table: DataFrame, name: str, *, parts: int) -> Frame:
-        """The caller's rows as batches called `name`, in at most so many parts."""
-        numbered = table.coalesce(parts).withColumn("part", sql.spark_partition_id())
-        return Frame(numbered, partial(transport.read_table, name), is_adopted=True)
+    def adopt(self, frame: DataFrame, name: str, *, parts: int) -> SparkDataset:
+        numbered = frame.coalesce(parts).withColumn("part", sql.spark_partition_id())
+        return SparkDataset(numbered, partial(transport.read_table, name), is_adopted=True)
 
-    def run(self, job: Job, over: Frame) -> Frame:
-        # Spark would serve an equal plan from an earlier run's cache, and drop the two together.
+    def run(self, job: Job, over: SparkDataset) -> SparkDataset:
+        # The random bytes make each plan unique. Spark would share one cache between equal plans,
+        # so that dropping one run's output would drop another's.
         maps = partial(transport.run_maps, secrets.token_bytes(8), job, over.read)
-        rows = over.rows.mapInArrow(maps, transport.SCHEMA)
-        if job.reduce:
-            shuffled = rows.repartition(job.reducers, "key").sortWithinPartitions("part", "place")
-            rows = shuffled.mapInArrow(partial(transport.run_reduces, job), transport.SCHEMA)
-        rows = rows.persist(StorageLevel.MEMORY_AND_DISK)
-        recompute_check = transport.RecomputeCheck() if over.is_adopted else None
-        read = recompute_check.read if recompute_check else transport.read_rows
-        self._cached.append(Frame(rows, read, recompute_check=recompute_check))
+        with spark_errors.translated(self._jvm_log):
+            rows = self._apply(maps, over.rows)
+            if job.reduce:
+                rows = rows.repartition(job.reducers, "key").sortWithinPartitions("part", "place")
+                rows = self._apply(partial(transport.run_reduces, job), rows)
+            rows = rows.persist(StorageLevel.MEMORY_AND_DISK)
+        if over.is_adopted:
+            check = transport.RecomputeCheck()
+            self._cached.append(SparkDataset(rows, check.read, recompute_check=check))
+        else:
+            self._cached.append(SparkDataset(rows))
         return self._cached[-1]
 
-    def fetch(self, dataset: Frame, names: Collection[str]) -> list[Batch]:
-        fetched = self._collect(dataset.rows.where(sql.col("name").isin(*names)))
+    def fetch(self, dataset: SparkDataset, names: Collection[str]) -> list[Batch]:
+        with spark_errors.translated(self._jvm_log):
+            fetched = _collect_batches(dataset.rows.where(sql.col("name").isin(*names)))
         if dataset.recompute_check:
-            dataset.recompute_check.note(fetched)
+            dataset.recompute_check.remember(fetched)
         return [batch for _, batch in fetched]
 
-    def stream(self, dataset: Frame, name: str) -> Iterator[Batch]:
-        rows = dataset.rows.where(sql.col("name") == name)
-        with _plain_errors():
-            # One job if it is small; otherwise a slice of one part at a time.
-            head = _pieces(rows.select("last", "bytes").coalesce(1).limit(_FETCH_ROWS + 1))
+    def stream(self, dataset: SparkDataset, name: str) -> Iterator[Batch]:
+        with spark_errors.translated(self._jvm_log):
+            rows = dataset.rows.where(sql.col("name") == name)
+            # A small output takes one Spark job. A large one takes a job for each range of rows.
+            head = _collect(rows.select("last", "bytes").coalesce(1).limit(_FETCH_ROWS + 1))
             if len(head) <= _FETCH_ROWS:
-                yield from transport.join_pieces(head)
+                yield from transport.join_chunks(head)
                 return
             del head
-            places = rows.select("part", "place").coalesce(1)  # which spares the shuffle
+            places = rows.select("part", "place").coalesce(1)  # One partition needs no shuffle.
             spans = places.groupBy("part").agg(sql.min("place"), sql.max("place")).collect()
-            slices = (
+            ranges = (
                 rows.where(sql.col("place").between(start, min(start + _FETCH_ROWS - 1, last)))
                 for _, first, last in sorted(spans)
                 for start in range(first, last + 1, _FETCH_ROWS)
             )
-            pieces = (row for piece in slices for row in _pieces(piece.select("last", "bytes")))
-            yield from transport.join_pieces(pieces)
+            yield from transport.join_chunks(
+                chunk for each in ranges for chunk in _collect(each.select("last", "bytes"))
+            )
 
     def export(
-        self, dataset: Frame, name: str, expand: transport.Expander, schema: StructType
+        self, dataset: SparkDataset, name: str, expand: Expander, schema: StructType
     ) -> DataFrame:
-        """The caller's own DataFrame, which the executors fill from the batches of that name."""
-        self.release(dataset)
+        self._disown(dataset)
         task = partial(transport.run_export, name, expand, dataset.read)
-        return dataset.rows.mapInArrow(task, schema)
+        return self._apply(task, dataset.rows, schema)
 
-    def collect(self, table: DataFrame) -> list[pa.RecordBatch]:
-        """The caller's rows, without a Python object for each."""
-        adopted = self.adopt(table, "rows", parts=self.capacity.maps)
-        rows = adopted.rows.mapInArrow(partial(transport.run_copy, adopted.read), transport.SCHEMA)
-        return [batch.rows for _, batch in self._collect(rows)]
+    def collect(self, frame: DataFrame) -> list[pa.RecordBatch]:
+        with spark_errors.translated(self._jvm_log):
+            return list(frame.toArrow().to_batches())
 
-    def drop(self, dataset: Frame) -> None:
+    def drop(self, dataset: SparkDataset) -> None:
         if any(dataset is cached for cached in self._cached):
-            self.release(dataset)
-            dataset.rows.unpersist()
-
-    def release(self, dataset: Frame) -> None:
-        """Leaves the dataset cached for the caller when the engine closes."""
-        self._cached = [cached for cached in self._cached if cached is not dataset]
+            self._disown(dataset)
+            # A failure to free the cache must not hide the error that ended the run.
+            with suppress(RunError), spark_errors.translated():
+                dataset.rows.unpersist()
 
     def close(self) -> None:
         self._closing.close()
 
     @cached_property
-    def _scratch(self) -> Scratch:
-        scratch = Scratch(on_hdfs=True)
-        self._closing.callback(scratch.remove)
-        return scratch
+    def _hdfs_folder(self) -> TemporaryFolder:
+        folder = TemporaryFolder(on_hdfs=True)
+        self._closing.callback(folder.remove)
+        return folder
+
+    def _apply(
+        self, task: worker.Task, rows: DataFrame, schema: StructType | str = transport.SCHEMA
+    ) -> DataFrame:
+        in_worker = partial(worker.run_task, task, VERSION, self._is_own_session)
+        with without_pandas_warning():
+            return rows.mapInArrow(in_worker, schema)
+
+    def _disown(self, dataset: SparkDataset) -> None:
+        """Takes the dataset off the list of those that are dropped when the engine closes."""
+        self._cached = [cached for cached in self._cached if cached is not dataset]
 
     def _drop_all(self) -> None:
-        # Failing to tidy up must not hide the error that ended the run.
-        with suppress(RunError, OSError), _plain_errors():
-            for dataset in reversed(self._cached):
-                self.drop(dataset)
-
-    def _collect(self, rows: DataFrame) -> list[tuple[int, Batch]]:
-        with _plain_errors():
-            parts = transport.join_parts(_pieces(rows.select("part", "last", "bytes")))
-        return [(part, batch) for part, batches in parts for batch in batches]
+        for dataset in reversed(self._cached):
+            self.drop(dataset)
 
 
-def _pieces(rows: DataFrame) -> Sequence[tuple[Any, ...]]:
-    """As `collect`, which in a classic session would pickle the bytes, at a tenth of the speed."""
-    if master_of(rows.sparkSession) == CONNECT:
-        return rows.collect()
-    columns = (batch.to_pydict().values() for batch in rows._collect_as_arrow())
-    return [row for each in columns for row in zip(*each, strict=True)]
+def _collect_batches(rows: DataFrame) -> list[tuple[int, Batch]]:
+    """Each batch in the rows, with the number of its part."""
+    parts = transport.join_parts(_collect(rows.select("part", "last", "bytes")))
+    return [(part, batch) for part, batches in parts for batch in batches]
 
 
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        # By name, since a Connect client need not have Py4J.
-        if not type(error).__module__.startswith(("py4j.", "pyspark.")):
-            raise
-        text = str(error)
-        if missing := re.search(r"No module named '(\w+)", text):
-            raise RunError(
-                f"Spark's executors cannot import {missing[1]}. Install apriori-kit[spark] in the "
-                "Python that they run, or ship an environment that has it with spark.archives."
-            ) from error
-        causes = re.findall(r"^.*\w(?:Exception|Error): .*", text, re.MULTILINE)
-        raise RunError(f"Spark failed: {(causes or [text])[-1].strip()[:600]}") from error
+def _collect(rows: DataFrame) -> list[tuple[Any, ...]]:
+    """The rows as tuples. `DataFrame.collect` pickles the bytes, which is ten times slower."""
+    return list(zip(*rows.toArrow().to_pydict().values(), strict=True))

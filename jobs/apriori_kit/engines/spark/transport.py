@@ -1,4 +1,4 @@
-"""Batches as rows of a DataFrame, and the functions that Spark's Python workers run on them."""
+"""Carries batches in the rows of a DataFrame, and runs tasks on them in Spark's Python workers."""
 
 import itertools
 import operator
@@ -11,80 +11,75 @@ import pyarrow as pa
 
 from apriori_kit import arrays
 from apriori_kit.engines import wire
-from apriori_kit.engines.contract import Batch, Job
-from apriori_kit.engines.spark.worker import task
+from apriori_kit.engines.contract import Batch, Expander, Job
 from apriori_kit.engines.tasks import REPORT, read_report, remote_map_task, remote_reduce_task
 from apriori_kit.errors import RunError
 
-# A batch is cut into small rows, because Spark buffers thousands of rows whatever their size.
-# `key` routes a row to its part's task. `place` orders rows: the sender, then its row number.
+# An encoded batch is cut into small chunks, one in each row, because Spark buffers thousands of
+# rows whatever their size. `key` routes a row to its part's task. `place` orders the rows by their
+# sender and then by their number. `last` is true for the chunk that ends a batch.
 SCHEMA = "key int, part int, place long, name string, last boolean, bytes binary"
 ROW_BYTES = 8192
 
-Frames = Iterable[pa.RecordBatch]
+SparkRows = Iterable[pa.RecordBatch]
 Parts = Iterator[tuple[int, Iterator[Batch]]]
-Reader = Callable[[Frames], Parts]
-Expander = Callable[[Batch], Iterable[pa.RecordBatch]]
+Reader = Callable[[SparkRows], Parts]
 
 
-@task
-def run_maps(_run: bytes, job: Job, read: Reader, frames: Frames) -> Iterator[pa.RecordBatch]:
+def run_maps(
+    _unique: bytes, job: Job, read: Reader, spark_rows: SparkRows
+) -> Iterator[pa.RecordBatch]:
     keys = partition_keys(job.reducers)
-    for part, batches in read(frames):
+    for part, batches in read(spark_rows):
         yield from _to_rows(part, remote_map_task(job, part, batches), keys if job.reduce else None)
 
 
-@task
-def run_reduces(job: Job, frames: Frames) -> Iterator[pa.RecordBatch]:
-    for part, batches in read_rows(frames):
+def run_reduces(job: Job, spark_rows: SparkRows) -> Iterator[pa.RecordBatch]:
+    for part, batches in read_rows(spark_rows):
         outputs = remote_reduce_task(job, part, batches)
         yield from _to_rows(part, ((part, batch) for batch in outputs), None)
 
 
-@task
-def run_export(name: str, expand: Expander, read: Reader, frames: Frames) -> Frames:
-    for _, batches in read(frames):
+def run_export(name: str, expand: Expander, read: Reader, spark_rows: SparkRows) -> SparkRows:
+    for _, batches in read(spark_rows):
         for batch in batches:
             if batch.name == REPORT:
-                read_report(batch)  # a part that was lost and computed again may have failed
+                read_report(batch)  # A part that Spark lost and computed again may have failed.
             elif batch.name == name:
                 yield from expand(batch)
 
 
-@task
-def run_copy(read: Reader, frames: Frames) -> Iterator[pa.RecordBatch]:
-    for part, batches in read(frames):
-        yield from _to_rows(part, ((part, batch) for batch in batches), None)
+def read_rows(spark_rows: SparkRows) -> Parts:
+    """Reads the parts of a job's output."""
 
-
-def read_rows(frames: Frames) -> Parts:
-    def pieces() -> Iterator[tuple[int, bool, pa.Buffer]]:
-        for frame in frames:
-            parts, data = frame["part"].to_pylist(), frame["bytes"]
-            lasts = frame["last"].to_pylist()
+    def chunks() -> Iterator[tuple[int, bool, pa.Buffer]]:
+        for rows in spark_rows:
+            parts, data = rows["part"].to_pylist(), rows["bytes"]
+            lasts = rows["last"].to_pylist()
             yield from zip(parts, lasts, (value.as_buffer() for value in data), strict=True)
 
-    return join_parts(pieces())
+    return join_parts(chunks())
 
 
 class RecomputeCheck:
-    """Notices when Spark computes a lost part again, and the caller's rows come out otherwise.
+    """Notices when Spark computes a lost part again, and the caller's rows have changed.
 
-    Items are coded in the order met, so the driver's tables would then give wrong counts.
+    A task numbers its items in the order in which it meets them. With other rows, or another order,
+    the numbers would no longer match the driver's dictionary, and the counts would be wrong.
     """
 
     def __init__(self) -> None:
         self._names: set[str] = set()
         self._seen: set[tuple[int, int]] = set()
 
-    def note(self, fetched: Iterable[tuple[int, Batch]]) -> None:
+    def remember(self, fetched: Iterable[tuple[int, Batch]]) -> None:
         for part, batch in fetched:
             if batch.name != REPORT:
                 self._names.add(batch.name)
                 self._seen.add((part, _checksum(batch)))
 
-    def read(self, frames: Frames) -> Parts:
-        for part, batches in read_rows(frames):
+    def read(self, spark_rows: SparkRows) -> Parts:
+        for part, batches in read_rows(spark_rows):
             yield part, (self._checked(part, batch) for batch in batches)
 
     def _checked(self, part: int, batch: Batch) -> Batch:
@@ -97,39 +92,39 @@ class RecomputeCheck:
 
 
 def _checksum(batch: Batch) -> int:
-    """Of the bytes as they came: the driver's Arrow may encode otherwise than an executor's."""
+    """A checksum of the batch's buffers. Encoding it anew could differ between Arrow versions."""
     buffers = (buffer for column in batch.rows.columns for buffer in column.buffers() if buffer)
     return zlib.crc32(b"".join(buffers))
 
 
-def read_given(parts: Sequence[Sequence[pa.Buffer]], frames: Frames) -> Parts:
-    """Reads parts that travel with the task; the frame only numbers them."""
-    for frame in frames:
-        for part in frame["id"].to_pylist():
+def read_given(parts: Sequence[Sequence[pa.Buffer]], spark_rows: SparkRows) -> Parts:
+    """Reads parts that were pickled with the task. The rows hold only the parts' numbers."""
+    for rows in spark_rows:
+        for part in rows["id"].to_pylist():
             yield part, map(wire.decode, parts[part])
 
 
-def read_table(name: str, frames: Frames) -> Parts:
-    """Reads the caller's own rows, behind a column that numbers their partitions."""
-    filled = (frame for frame in frames if frame.num_rows)
-    for part, its_frames in itertools.groupby(filled, lambda frame: frame["part"][0].as_py()):
-        yield part, (Batch(name, frame.drop_columns("part")) for frame in its_frames)
+def read_table(name: str, spark_rows: SparkRows) -> Parts:
+    """Reads the caller's own rows, to which a column `part` has been added."""
+    filled = (rows for rows in spark_rows if rows.num_rows)
+    for part, its_rows in itertools.groupby(filled, lambda rows: rows["part"][0].as_py()):
+        yield part, (Batch(name, rows.drop_columns("part")) for rows in its_rows)
 
 
-def join_parts(pieces: Iterable[tuple[Any, ...]]) -> Parts:
-    """Each piece is (part, whether it ends its batch, bytes)."""
-    for part, its_pieces in itertools.groupby(pieces, operator.itemgetter(0)):
-        yield part, join_pieces(piece[1:] for piece in its_pieces)
+def join_parts(chunks: Iterable[tuple[Any, ...]]) -> Parts:
+    """Joins rows of (part, last, bytes) into the batches of each part."""
+    for part, its_chunks in itertools.groupby(chunks, operator.itemgetter(0)):
+        yield part, join_chunks(chunk[1:] for chunk in its_chunks)
 
 
-def join_pieces(pieces: Iterable[tuple[Any, ...]]) -> Iterator[Batch]:
-    """Each piece is (whether it ends its batch, bytes)."""
-    held = []
-    for last, data in pieces:
-        held.append(data)
+def join_chunks(chunks: Iterable[tuple[Any, ...]]) -> Iterator[Batch]:
+    """Joins rows of (last, bytes) into batches."""
+    waiting = []
+    for last, data in chunks:
+        waiting.append(data)
         if last:
-            yield wire.decode(b"".join(held))
-            held.clear()
+            yield wire.decode(b"".join(waiting))
+            waiting.clear()
 
 
 def partition_keys(partitions: int) -> list[int]:

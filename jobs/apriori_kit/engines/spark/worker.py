@@ -1,43 +1,46 @@
-"""Spares a reused Python worker the chores that take longer than a small task."""
+"""What Spark's Python workers do around each of our tasks."""
 
 import functools
 import gc
+import importlib
 import sys
-import zipimport
 from collections.abc import Callable, Iterable, Iterator
-from typing import ParamSpec, TypeVar
 
-P = ParamSpec("P")
-T = TypeVar("T")
+import pyarrow as pa
+
+from apriori_kit.errors import RunError
+from apriori_kit.version import VERSION
+lazy from apriori_kit.kernels.answers.families import measure
+
+Task = Callable[[Iterable[pa.RecordBatch]], Iterable[pa.RecordBatch]]
 
 
-def task[**P, T](function: Callable[P, Iterable[T]]) -> Callable[P, Iterator[T]]:
-    @functools.wraps(function)
-    def run(*args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
-        yield from function(*args, **kwargs)
-        _forget_zip_importers()
-        _freeze_once_for(len(sys.modules))
-
-    return run
+def run_task(
+    task: Task, driver_version: str, is_own_session: bool, rows: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """Runs a task. A worker of the caller's session goes on to their jobs, so it is not tuned."""
+    if driver_version != VERSION:
+        raise RunError(
+            f"The driver has apriori-kit {driver_version}, and an executor has {VERSION}. "
+            "Install the same version for both."
+        )
+    yield from task(rows)
+    if is_own_session:
+        _freeze_loaded_modules(len(sys.modules))
 
 
 def warm_up(_: object) -> None:
-    import pandas  # noqa: F401  (which PySpark imports for Arrow)
-
-    from apriori_kit.kernels.answers.families import measure
-
+    """Loads the libraries that the first task will need."""
+    importlib.import_module("pandas")  # Arrow imports it on first use
     measure.load()
 
 
-def _forget_zip_importers() -> None:
-    """Before each task, each of them would read its archive's index again. Imports remake them."""
-    for path, importer in [*sys.path_importer_cache.items()]:
-        if isinstance(importer, zipimport.zipimporter):
-            del sys.path_importer_cache[path]
-
-
 @functools.cache
-def _freeze_once_for(modules: int) -> None:
-    """After each task, Spark would search all that Numba and pandas have loaded for garbage."""
+def _freeze_loaded_modules(module_count: int) -> None:
+    """Hides the loaded libraries from the garbage collection that Spark runs after each task.
+
+    That collection takes longer than a small task. The cache makes this run again only after more
+    modules have been imported.
+    """
     gc.collect()
     gc.freeze()

@@ -14,14 +14,14 @@ import psutil
 import pytest
 
 import apriori_kit as ak
+from support.running import COMMAND
 
-COMMAND = [sys.executable, "-m", "apriori_kit"]
 _HUNG = 300  # seconds
 
 
 @pytest.fixture
-def place(any_java, tmp_path):
-    """Keywords for a process that has an empty folder to work in, and for its temporary files."""
+def place(java, tmp_path):
+    """Popen's keywords for a process that works, and keeps temporary files, in an empty folder."""
     folder = tmp_path / "a folder"
     folder.mkdir()
     inherited = {name: value for name, value in os.environ.items() if "SPARK" not in name}
@@ -29,7 +29,7 @@ def place(any_java, tmp_path):
 
 
 def watch(process, look, *, until=lambda: False):
-    """Calls `look` on its descendants again and again, and returns all that there were."""
+    """Keeps calling `look` on the process and its descendants. Returns every process it saw."""
     seen, deadline = set(), time.monotonic() + _HUNG
     while process.poll() is None and not until():
         assert time.monotonic() < deadline, "it hung"
@@ -55,10 +55,8 @@ def assert_nothing_is_left(processes, place):
     assert list(place["cwd"].iterdir()) == []
 
 
-def test_an_embedded_run_is_silent_stays_on_loopback_and_leaves_nothing(place, tmp_path):
-    (tmp_path / "b.dat").write_text("1 2\n1 2\n1\n")
-    ak.itemsets(tmp_path / "b.dat", min_count=2)  # so that no kernel is left to compile
-    call = [*COMMAND, "itemsets", "../b.dat", "--min-count", "2", "--engine", "spark"]
+def run_on_loopback(call, place):
+    """Runs a command and checks its listening ports. Returns its processes and its two outputs."""
     addresses = set()
 
     def note_ports(process):
@@ -68,12 +66,29 @@ def test_an_embedded_run_is_silent_stays_on_loopback_and_leaves_nothing(place, t
     with subprocess.Popen(call, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **place) as process:
         family = watch(process, note_ports)
         printed, said = process.communicate()
+    assert addresses, said
+    assert all(address.is_loopback for address in addresses), addresses
+    return family, printed, said
+
+
+def test_an_embedded_run_is_silent_stays_on_loopback_and_leaves_nothing(place, tmp_path):
+    (tmp_path / "b.dat").write_text("1 2\n1 2\n1\n")
+    ak.itemsets(tmp_path / "b.dat", min_count=2)  # so that no kernel is left to compile
+    call = [*COMMAND, "itemsets", "../b.dat", "--min-count", "2", "--engine", "spark"]
+    family, printed, said = run_on_loopback(call, place)
     assert sorted(printed.splitlines()) == ["1 (3)", "1 2 (2)", "2 (2)"], said
     assert said.endswith("on embedded Spark.\n")
     assert said.count("\n") == 1
-    assert addresses
-    assert all((getattr(a, "ipv4_mapped", None) or a).is_loopback for a in addresses), addresses
     assert_nothing_is_left(family, place)
+
+
+def test_a_configured_local_master_stays_on_loopback(place, tmp_path):
+    (tmp_path / "b.dat").write_text("1\n")
+    (tmp_path / "spark-defaults.conf").write_text("spark.master local[1]\n")
+    place["env"]["SPARK_CONF_DIR"] = str(tmp_path)
+    call = [*COMMAND, "itemsets", "../b.dat", "--min-count", "1", "--engine", "spark"]
+    _, printed, said = run_on_loopback(call, place)
+    assert printed == "1 (1)\n", said
 
 
 @pytest.mark.parametrize("moment", ["org.apache.spark.deploy.SparkSubmit", "pyspark.daemon"])
@@ -101,15 +116,16 @@ def test_a_java_that_does_not_start_is_named(place, tmp_path):
     assert_nothing_is_left([], place)
 
 
-# After an embedded run, a session of the user's own, whose executors have all but our package.
+# This starts the user's own session after an embedded run. Its executors lack only our package.
 LATER_SESSION = """
-import json, signal, sys
+import json, os, signal, sys
 import apriori_kit as ak
 from pyspark.sql import SparkSession
 from apriori_kit.spark import FPGrowth
 
 found = ak.itemsets([["a"], ["a"]], min_count=2, engine="spark")
 told = {"handler": signal.getsignal(signal.SIGINT) is signal.default_int_handler}
+told["python"] = os.environ.get("PYSPARK_PYTHON")
 spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
 told["adaptive"] = spark.conf.get("spark.sql.adaptive.enabled")
 spark.sparkContext.pythonExec = sys.argv[1]
@@ -138,7 +154,32 @@ def test_a_later_session_is_the_users_own_and_is_told_what_its_executors_lack(pl
     assert done.returncode == 0, done.stderr
     told = json.loads(done.stdout)
     assert "cannot import apriori_kit. Install apriori-kit[spark]" in told.pop("error")
-    assert told == {"handler": True, "adaptive": "true", "rows": [[["a"], 2]]}
+    assert told == {"handler": True, "python": None, "adaptive": "true", "rows": [[["a"], 2]]}
+
+
+# A task of this script needs an array of 8 GiB in the JVM.
+FULL_HEAP = """
+from contextlib import closing
+from pyspark.sql import SparkSession
+from apriori_kit.engines.contract import Job, Resources
+from apriori_kit.engines.runner import Runner
+from apriori_kit.engines.spark.engine import SparkEngine
+
+with closing(SparkEngine(Resources(threads=1, memory=1 << 30))) as engine:
+    huge = SparkSession.active().range(1).selectExpr("sequence(id, id + 1000000000) items")
+    try:
+        Runner(engine).run(Job("read", "in", lambda *_: []), engine.adopt(huge, "in", parts=1))
+    except Exception as error:
+        print(error.kind, error)
+"""
+
+
+def test_a_full_heap_is_reported_as_out_of_memory(place):
+    call = [sys.executable, "-c", FULL_HEAP]
+    done = subprocess.run(call, capture_output=True, timeout=_HUNG, **place)
+    assert done.stdout.startswith("out-of-memory Spark ran out of memory: "), done
+    assert (done.returncode, done.stderr) == (0, "")
+    assert_nothing_is_left([], place)
 
 
 @pytest.mark.slow

@@ -1,6 +1,9 @@
 """The Spark engine in a session that belongs to the caller."""
 
+import gc
+import os
 import threading
+import warnings
 from functools import partial
 
 import pyarrow as pa
@@ -8,9 +11,9 @@ import pytest
 
 import apriori_kit as ak
 from apriori_kit.algorithms.registry import ALGORITHMS
-from apriori_kit.engines.spark import engine as engine
+from apriori_kit.engines.spark import engine
 from apriori_kit.engines.spark.transport import ROW_BYTES, partition_keys
-from apriori_kit.spark import FPGrowth
+from apriori_kit.options.naming import FLAGS, current_naming
 from support.spark_cases import frame_of, itemsets_in, named, random_baskets
 
 BASKETS = random_baskets(5, baskets=80, items=5)
@@ -109,26 +112,29 @@ def test_the_session_is_left_as_it_was_even_from_another_thread(classic):
     assert state() == before
 
 
-def test_a_model_keeps_one_cache_of_its_own(classic, frame):
-    cached = classic.sparkContext._jsc.getPersistentRDDs
-    before = len(cached())
-    first, second = (FPGrowth(minSupport=0.1).fit(frame) for _ in range(2))
-    assert len(cached()) == before + 2
-    first.unpersist()
-    assert len(cached()) == before + 1
-    assert itemsets_in(first.freqItemsets) == itemsets_in(second.freqItemsets)
+# The test calls mapInArrow itself, as a user would.
+@pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+def test_the_callers_python_workers_are_left_as_they_were(spark, frame):
+    def describe(_):
+        naming = current_naming.get()
+        variables = sorted(name for name in os.environ if "APRIORI" in name or "BLAS" in name)
+        state = repr((gc.get_freeze_count() > 10_000, gc.isenabled(), naming, variables))
+        yield pa.record_batch({"process": [os.getpid()], "state": [state]})
+
+    def workers():
+        tasks = spark.range(8, numPartitions=8).mapInArrow(describe, "process long, state string")
+        return dict(tasks.collect())
+
+    environment, before = dict(os.environ), workers()
+    with current_naming.set(FLAGS):
+        ak.itemsets(frame, min_count=8)
+    after = workers()
+    assert before.keys() & after.keys(), "no worker was reused"
+    assert set(after.values()) == set(before.values())
+    assert all(state.startswith("(False, True, Naming(as_flags=False") for state in after.values())
+    assert os.environ == environment
 
 
-def test_baskets_that_come_back_in_another_order_give_no_wrong_answer(spark, tmp_path):
-    flag = tmp_path / "reversed"
-
-    def baskets(frames):
-        rows = [["a"], ["a"], ["b"], ["b", "c"], ["b", "c"]]
-        for _ in frames:
-            yield pa.record_batch({"items": rows[::-1] if flag.exists() else rows})
-
-    frame = spark.range(1, numPartitions=1).mapInArrow(baskets, "items array<string>")
-    model = FPGrowth(minSupport=0.3).fit(frame).unpersist()
-    flag.touch()
-    with pytest.raises(Exception, match="other rows or another order"):
-        model.freqItemsets.collect()
+def test_a_run_raises_no_warning(frame):
+    with warnings.catch_warnings(action="error"):
+        assert ak.itemsets(frame, min_count=8).to_spark().count()
