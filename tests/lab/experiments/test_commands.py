@@ -6,7 +6,16 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
+from apriori_lab.experiments.execution.local_target import LocalTarget
 from support.experimenting import wait_for
+
+
+@pytest.fixture(autouse=True)
+def no_preloading(monkeypatch):
+    """Skips loading every kernel before a suite. Suites in their own process still do it."""
+    monkeypatch.setattr(LocalTarget, "prepare", lambda *_: None)
 
 
 def contents(workspace):
@@ -96,7 +105,7 @@ def test_a_failure_stops_the_suite_is_reported_as_such_and_is_tried_again(worksp
 def test_the_plan_alone_runs_nothing(workspace):
     workspace.write({"F": {"runs": [{"engine": ["spark", "hadoop"]}]}, "G": {"runs": [{}]}})
     output = workspace.run("--plan", "--figures", "f")
-    assert "No cluster is up, so this runs on embedded Spark and mrjob's own runner." in output
+    assert "No cluster is up, so this runs on embedded Spark and mrjob's local runner." in output
     assert "Trials to run: 6." in output
     assert not list(workspace.results.glob("*/*"))
 

@@ -97,7 +97,7 @@ class FigurePoint:
     def ending(self) -> str:
         if self.setup.skipped or not self.outcomes:
             return SKIPPED if self.setup.skipped else NOT_RUN
-        return next((e["ending"] for e in self.outcomes if e["ending"] != FINISHED), FINISHED)
+        return next((o["ending"] for o in self.outcomes if o["ending"] != FINISHED), FINISHED)
 
     @property
     def hit_limit(self) -> bool:

@@ -15,7 +15,7 @@ type QueuedTrial = dict[str, Any]
 type Outcome = dict[str, Any]
 
 # Without a cluster, these take the place of the Spark and Hadoop engines.
-EMBEDDED_ENGINES = {"spark": "embedded Spark", "hadoop": "mrjob's own runner"}
+EMBEDDED_ENGINES = {"spark": "embedded Spark", "hadoop": "mrjob's local runner"}
 
 
 class RunTarget(Protocol):

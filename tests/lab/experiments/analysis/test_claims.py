@@ -149,7 +149,7 @@ def test_the_best_speed_up_is_the_highest_and_not_the_fastest_run(workspace):
 @pytest.mark.parametrize(
     ("claim", "overrides", "verdict"),
     [
-        ({"about": 10}, {}, NOT_COMPARABLE),  # mrjob's own runner is not Hadoop.
+        ({"about": 10}, {}, NOT_COMPARABLE),  # mrjob's local runner is not Hadoop.
         ({"about": 10}, {"engine": "local"}, NOT_COMPARABLE),
         ({"about": 100, "measure": "itemsets"}, {"engine": "local"}, HOLDS),
         ({"about": 100, "measure": "itemsets"}, {"scale": 0.5}, NOT_COMPARABLE),

@@ -80,7 +80,7 @@ def test_the_kernels_stand_beside_the_overhead(page):
 
 def test_mrjobs_runner_is_not_called_hadoop(page):
     labels = " ".join(texts(page, "#figure-engines svg text"))
-    assert "cpa, mrjob's own runner" in labels
+    assert "cpa, mrjob's local runner" in labels
     assert "hadoop" not in labels.lower()
 
 
