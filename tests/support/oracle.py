@@ -60,10 +60,10 @@ def brute_force(baskets, min_count=1, kind="all", min_length=1, max_length=None)
     every_item = set().union(*frequent)
 
     def is_of_kind(items):
-        longer = [frequent.get(items | {item}) for item in every_item - items]
-        return {"all": True, "closed": frequent[items] not in longer, "maximal": not any(longer)}[
-            kind
-        ]
+        if kind == "all":
+            return True
+        longer = (frequent.get(items | {item}) for item in every_item - items)
+        return frequent[items] not in longer if kind == "closed" else not any(longer)
 
     return {
         items: count

@@ -13,17 +13,20 @@ from apriori_kit.answers.rule_rows import fisher, measured
 from support.oracle import baskets, brute_force, letters, seeded, subsets
 
 
-def by_sides(rules):
-    rows = rules.to_arrow().to_pylist()
-    found = {(frozenset(row["antecedent"]), frozenset(row["consequent"])): row for row in rows}
-    assert len(found) == len(rows) == len(rules)
+def by_sides(rules, measure="confidence"):
+    table = rules.to_arrow()
+    lefts, rights = (
+        map(frozenset, table[side].to_pylist()) for side in ("antecedent", "consequent")
+    )
+    found = dict(zip(zip(lefts, rights, strict=True), table[measure].to_pylist(), strict=True))
+    assert len(found) == len(table) == len(rules)
     return found
 
 
 def spelled(rules, measure="confidence"):
     return {
-        f"{''.join(sorted(left))}>{''.join(sorted(right))}": row[measure]
-        for (left, right), row in by_sides(rules).items()
+        f"{''.join(sorted(left))}>{''.join(sorted(right))}": value
+        for (left, right), value in by_sides(rules, measure).items()
     }
 
 
@@ -32,41 +35,41 @@ def rules_of(text, count, **asked):
 
 
 def every_rule(data, count, asked):
-    def allowed(side):
-        return set(range(9)) if asked[side] is None else asked[side]
-
     counts = brute_force(data, count)
-    confidences = {
-        (left, whole - left): counts[whole] / counts[left]
-        for whole in counts
-        for left in subsets(whole)
-        if left != whole
-    }
+    lefts, rights = (
+        set(range(9)) if asked[side] is None else asked[side]
+        for side in ("antecedent", "consequent")
+    )
     possible = [
-        (left, right)
-        for left, right in confidences
-        if left <= allowed("antecedent") and right <= allowed("consequent")
-        if len(right) <= (asked["max_consequent"] or 9)
-        if asked["min_length"] <= len(left | right) <= (asked["max_length"] or 9)
+        (whole - right, right)
+        for whole in counts
+        if asked["min_length"] <= len(whole) <= (asked["max_length"] or 9)
+        for right in subsets(whole & rights, asked["max_consequent"])
+        if right != whole and whole - right <= lefts
     ]
 
+    def confidence(left, right):
+        return counts[left | right] / counts[left]
+
     def passes(left, right):
-        confidence = confidences[left, right]
+        own = confidence(left, right)
         lift = counts[left | right] * len(data) / (counts[left] * counts[right])
-        shorter = (confidences[part, right] for part in subsets(left) if part != left)
-        is_pruned = asked["prune_redundant"] and max(shorter, default=0) >= confidence
-        return confidence >= asked["min_confidence"] and lift >= asked["min_lift"] and not is_pruned
+        if own < asked["min_confidence"] or lift < asked["min_lift"]:
+            return False
+        shorter = (confidence(part, right) for part in subsets(left) if part != left)
+        return not (asked["prune_redundant"] and any(other >= own for other in shorter))
 
-    return {rule: confidences[rule] for rule in possible if passes(*rule)}, len(possible)
+    return {rule: confidence(*rule) for rule in possible if passes(*rule)}, len(possible)
 
 
+item_sets = st.integers(0, 511).map(lambda bits: {item for item in range(9) if bits >> item & 1})
 asks = st.fixed_dictionaries(
     {
         "min_confidence": st.sampled_from([0, 0.25, 0.5, 2 / 3, 0.75, 1]),
         "min_lift": st.sampled_from([0, 0, 1, 1.5]),
         "max_consequent": st.none() | st.integers(1, 3),
-        "antecedent": st.none() | st.sets(st.integers(0, 8)),
-        "consequent": st.none() | st.sets(st.integers(0, 8)),
+        "antecedent": st.none() | item_sets,
+        "consequent": st.none() | item_sets,
         "prune_redundant": st.booleans(),
         "min_length": st.sampled_from([1, 2, 3]),
         "max_length": st.none() | st.integers(3, 5),
@@ -79,7 +82,7 @@ asks = st.fixed_dictionaries(
 def test_equals_brute_force(data, count, asked, maps):
     rules = ak.itemsets(data, min_count=count).rules(maps=maps, **asked)
     expected, possible = every_rule(data, count, asked)
-    assert {rule: row["confidence"] for rule, row in by_sides(rules).items()} == expected
+    assert by_sides(rules) == expected
     assert rules.record["rules_tested"] == possible
 
 
@@ -185,13 +188,13 @@ class TestUsersCases:
 
 
 @seeded(100)
-@given(baskets, st.sets(st.integers(0, 8)))
+@given(baskets, item_sets)
 def test_a_recommendation_has_the_best_confidence_that_applies(data, cart):
     rules = ak.itemsets(data, min_count=2).rules(0.3)
     best = {}
-    for (left, right), row in by_sides(rules).items():
+    for (left, right), confidence in by_sides(rules).items():
         for item in right - cart if left <= cart else ():
-            best[item] = max(best.get(item, 0), row["confidence"])
+            best[item] = max(best.get(item, 0), confidence)
     ranked = rules.recommend(cart)
     assert {r.item: r.confidence for r in ranked} == best
     assert [r.confidence for r in ranked] == sorted(best.values(), reverse=True)
@@ -228,7 +231,13 @@ def test_no_rules_says_why(text, asked, reason):
     ]
 
 
-def test_a_misspelt_constraint_is_pointed_out(caplog):
+def test_a_constraint_with_a_typing_error_gets_the_closest_item(caplog):
+    assert len(ak.itemsets([["tea", "milk"]], min_count=1).rules(0, consequent="mlik")) == 0
+    assert "'mlik' is not a frequent item. 'milk' is." in caplog.text
+
+
+def test_a_constraint_in_another_case_is_pointed_out_without_a_search(caplog, monkeypatch):
+    monkeypatch.delattr("difflib.get_close_matches")
     found = ak.itemsets([["tea", "milk"]], min_count=1)
     assert len(found.rules(0, consequent="Milk")) == 0
     assert "'Milk' is not a frequent item. 'milk' is." in caplog.text

@@ -8,7 +8,7 @@ import pytest
 START = """
 import os, signal, threading, apriori_kit as ak
 def mine():
-    print(len(ak.itemsets([["a", "b"], ["a"]] * 99, min_count=1, threads=2, maps=2)), flush=True)
+    print(len(ak.itemsets("baskets.dat", min_count=1, threads=2, maps=2)), flush=True)
 """
 PROGRAMS = {
     "after the main thread has returned": """
@@ -36,7 +36,8 @@ except KeyboardInterrupt:
 
 
 @pytest.mark.parametrize("when", PROGRAMS)
-def test_mining_works_and_the_program_ends(when):
+def test_mining_works_and_the_program_ends(when, tmp_path):
+    (tmp_path / "baskets.dat").write_text("a b\na\n" * 99)
     command = [sys.executable, "-c", START + PROGRAMS[when]]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=300)
     assert (done.returncode, done.stdout) == (0, "3\n3\n"), done.stderr

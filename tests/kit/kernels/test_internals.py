@@ -6,6 +6,7 @@ If a test fails after an upgrade, its message names what has changed. Adapt `num
 
 import ast
 import inspect
+import os
 import pkgutil
 import re
 from pathlib import Path
@@ -13,6 +14,7 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+from llvmlite import binding
 
 import apriori_kit
 
@@ -127,6 +129,32 @@ def test_the_compiler_pass_still_applies_and_a_stored_kernel_loads():
     assert kernel(*arguments) == (-1, 7), "_PlainIndexing no longer widens narrow integers."
     with pytest.raises(TypeError, match="No matching definition"):
         kernel(np.zeros(2), np.zeros(2), 0)
+
+
+def test_indices_are_checked_just_when_the_environment_asks():
+    """This shows that CI's pass with NUMBA_BOUNDSCHECK=1 can fail."""
+    tally = pkgutil.resolve_name("apriori_kit.kernels.store:tally")
+    # The index is past the end of the view, and still inside the array that it views.
+    codes, counts = np.array([2], np.uint32), np.zeros(3, np.int64)
+    if os.environ.get("NUMBA_BOUNDSCHECK") == "1":
+        with pytest.raises(IndexError):
+            tally(codes, counts[:2])
+    else:
+        tally(codes, counts[:2])
+        assert counts.tolist() == [0, 0, 1]
+
+
+def test_avx512_is_used_just_when_the_target_has_it():
+    """This shows that CI's pass for an older CPU takes the other path of `pick_lanes`."""
+    cpu = pkgutil.resolve_name("apriori_kit.kernels.jit.instructions")
+    internals = pkgutil.resolve_name("apriori_kit.kernels.jit.numba_internals")
+    kernel = internals.kernel_dispatcher(
+        lambda codes, mask: cpu.pick_lanes(codes, 0, mask, codes, 0)
+    )
+    internals.compile_signature(kernel, (numba.uint32[::1], numba.int64))
+    (assembly,) = kernel.inspect_asm().values()
+    features = os.environ.get("NUMBA_CPU_FEATURES", binding.get_host_cpu_features().flatten())
+    assert ("vpcompressd" in assembly) == ("%zmm" in assembly) == ("+avx512f" in features)
 
 
 def test_the_instructions_compile_and_give_the_right_values():
