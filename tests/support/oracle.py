@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 
 def baskets_of(items, longest, most):
-    """Hypothesis draws a string of bytes in one step, where a list takes a step for each item."""
-    basket = st.binary(max_size=longest).map(lambda drawn: [byte % items for byte in drawn])
+    basket = st.lists(st.integers(0, items - 1), max_size=longest)
     return st.lists(basket, min_size=1, max_size=most).filter(any)
 
 

@@ -55,9 +55,10 @@ def test_leaving_out_equivalent_items_changes_nothing(data, count, kind, lengths
 
 
 @pytest.mark.parametrize(("kind", "sizes"), [("maximal", [2, 3]), ("closed", [1, 2, 3])])
-def test_baskets_of_a_hundred_thousand_items(kind, sizes):
-    found = ak.itemsets([range(0, 600_000, 2), range(0, 600_000, 3)], min_count=1, kind=kind)
-    assert found.record["itemsets_by_length"] == {str(n * 100_000): 1 for n in sizes}
+@pytest.mark.parametrize("shared", [5000, pytest.param(100_000, marks=pytest.mark.slow)])
+def test_very_long_baskets(shared, kind, sizes):
+    found = ak.itemsets([range(0, 6 * shared, 2), range(0, 6 * shared, 3)], min_count=1, kind=kind)
+    assert found.record["itemsets_by_length"] == {str(n * shared): 1 for n in sizes}
 
 
 @seeded(300)
