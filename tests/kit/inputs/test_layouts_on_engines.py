@@ -1,10 +1,7 @@
 """Tasks on Spark and Hadoop load each layout as those on this machine do."""
 
-import sys
-
 import pyarrow as pa
 import pytest
-lazy from pyspark.sql import SparkSession
 
 import apriori_kit as ak
 from apriori_kit.inputs import sources
@@ -25,21 +22,10 @@ from support.saving import (
 FORMATS = {"baskets": "jsonl", "long": "csv.gz", "one-hot": "parquet", "attributes": "xlsx"}
 
 
-@pytest.fixture(scope="module")
-def session(java):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
-        spark = builder.getOrCreate()
-        yield spark
-        spark.stop()
-
-
 @pytest.fixture(params=[pytest.param("spark", marks=pytest.mark.java), "hadoop"])
 def engine(request):
     if request.param == "spark":
-        request.getfixturevalue("session")
+        request.getfixturevalue("spark")
     return request.param
 
 
@@ -73,7 +59,7 @@ def test_an_input_that_is_rewritten_before_the_tasks_read_it(tmp_path, engine):
 @pytest.mark.parametrize("change", ["rewritten", "removed", "none"])
 @pytest.mark.parametrize("flags", [{"layout": "baskets"}, FLAGS["long"]], ids=["lines", "long"])
 def test_spark_reads_the_input_again_when_it_loses_the_baskets(
-    session, tmp_path, monkeypatch, flags, change
+    spark, tmp_path, monkeypatch, flags, change
 ):
     header = "order,product\n" * ("item" in flags)
     path, load = written(tmp_path, "a.csv", header + "x,a\nx,b\ny,a\ny,b\n"), sources.load
@@ -81,7 +67,7 @@ def test_spark_reads_the_input_again_when_it_loses_the_baskets(
 
     def load_and_lose(*arguments):
         blocks = load(*arguments)
-        session.catalog.clearCache()
+        spark.catalog.clearCache()
         if change == "rewritten":
             path.write_text(header + "x,a\nx,a\ny,b\ny,b\n")
         if change == "removed":
@@ -97,31 +83,31 @@ def test_spark_reads_the_input_again_when_it_loses_the_baskets(
 
 
 @pytest.mark.parametrize("layout", FLAGS)
-def test_spark_frames(session, layout):
+def test_spark_frames(spark, layout):
     table, baskets = as_table(layout, some_baskets())
-    frame = session.createDataFrame(
+    frame = spark.createDataFrame(
         [[*row.values()] for row in table.to_pylist()], table.column_names
     )
     flags = {} if layout in ("baskets", "one-hot") else FLAGS[layout]
     assert mined(frame, **flags) == counted(baskets)
 
 
-def test_an_empty_array_is_a_basket_and_a_null_is_not(session):
+def test_an_empty_array_is_a_basket_and_a_null_is_not(spark):
     rows = [(["p", "p", "q"],), (["q", "p"],), ([],), (None,)]
-    frame = session.createDataFrame(rows, "`my.items` array<string>")
+    frame = spark.createDataFrame(rows, "`my.items` array<string>")
     assert mined(frame) == counted(["pq", "pq", ""])
 
 
-def test_a_spark_frame_whose_layout_is_not_evident(session):
-    frame = session.createDataFrame([(5, "a")], "order int, product string")
+def test_a_spark_frame_whose_layout_is_not_evident(spark):
+    frame = spark.createDataFrame([(5, "a")], "order int, product string")
     assert "basket='order', item='product'" in refusal(frame)
 
 
-def test_a_table_in_memory_goes_to_spark(session):
+def test_a_table_in_memory_goes_to_spark(spark):
     table, baskets = as_table("long", some_baskets())
     assert mined(table.to_pandas(), engine="spark", maps=2, **FLAGS["long"]) == counted(baskets)
 
 
-def test_a_cut_inside_quotes_is_recovered_from_on_spark(session, tmp_path):
+def test_a_cut_inside_quotes_is_recovered_from_on_spark(spark, tmp_path):
     path = written(tmp_path, "a.csv", 'order,product,note\n1,a,"' + "2,x,y\n" * 50 + '"\n1,b,\n')
     assert mined(path, engine="spark", maps=2, **FLAGS["long"]) == counted(["ab"])

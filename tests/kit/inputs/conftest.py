@@ -1,0 +1,3 @@
+from support.spark_cases import spark
+
+__all__ = ["spark"]
