@@ -1,18 +1,4 @@
-import pytest
-
+from support.hadoop_cases import inline_mrjob
 from support.spark_cases import classic, spark
 
-__all__ = ["classic", "spark"]
-
-
-@pytest.fixture
-def inline_mrjob(monkeypatch):
-    """Runs the Hadoop engine's tasks in this process, which saves starting a Python for each."""
-    from mrjob.inline import InlineMRJobRunner
-
-    from apriori_kit.engines.hadoop import engine
-
-    def runner(num_cores, **options):
-        return InlineMRJobRunner(mrjob_cls=engine.StreamingJob, **options)
-
-    monkeypatch.setattr(engine, "LocalMRJobRunner", runner)
+__all__ = ["classic", "inline_mrjob", "spark"]
