@@ -10,7 +10,6 @@ from support.saving import (
     around_loading,
     as_table,
     counted,
-    loaded,
     mined,
     refusal,
     save_parts,
@@ -24,30 +23,21 @@ FORMATS = {"baskets": "jsonl", "long": "csv.gz", "one-hot": "parquet", "attribut
 
 @pytest.fixture(params=[pytest.param("spark", marks=pytest.mark.java), "hadoop"])
 def engine(request):
-    if request.param == "spark":
-        request.getfixturevalue("spark")
+    request.getfixturevalue("spark" if request.param == "spark" else "inline_mrjob")
     return request.param
-
-
-def read_on(engine, data, *, hadoop_maps=1, **options):
-    """Counts what an engine loads. Each Hadoop task is a new process, so no further job runs."""
-    if engine == "spark":
-        return mined(data, engine=engine, maps=2, reduces=1, **options)
-    return counted(loaded(data, engine=engine, maps=hadoop_maps, reduces=1, **options))
 
 
 @pytest.mark.parametrize("layout", FLAGS)
 def test_files(tmp_path, engine, layout):
     table, baskets = as_table(layout, some_baskets())
     folder = save_parts(table, tmp_path / "parts", FORMATS[layout])
-    maps = 2 if layout == "long" else 1
-    assert read_on(engine, folder, hadoop_maps=maps, **FLAGS[layout]) == counted(baskets)
+    assert mined(folder, engine=engine, maps=2, reduces=1, **FLAGS[layout]) == counted(baskets)
 
 
 def test_a_delta_table(tmp_path, engine):
     rows = pa.table({"shop": [1, 1, 2], "products": [["a", "b"], ["c"], ["a"]], "n": [1, 2, 3]})
     write_delta(tmp_path, rows, partition_by="shop").delete("n = 2")
-    assert read_on(engine, tmp_path) == counted(["ab", "a"])
+    assert mined(tmp_path, engine=engine, maps=2, reduces=1) == counted(["ab", "a"])
 
 
 def test_an_input_that_is_rewritten_before_the_tasks_read_it(tmp_path, engine):
