@@ -5,9 +5,9 @@ Inside an answer, an item is a *label*: its place in the sorted values of the fr
 
 import json
 from collections.abc import Hashable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ from apriori_kit.options.values import is_collection
 
 FORMAT_VERSION = 1
 METADATA_KEY = b"apriori_kit"
+NOTES_KEY = b"apriori_kit.notes"
 
 # Some rows of a result, column by column. The lists hold labels.
 type Columns = Mapping[str, Lists | Array]
@@ -64,16 +65,32 @@ class Facts:
     max_length: int | None
 
 
+@dataclass(frozen=True)
+class Notes:
+    """What a reader should know of an answer beside its facts. A file may have none of these."""
+
+    source: str | None = None  # the name of the input, without its folders
+    reading: dict[str, Any] = field(default_factory=dict)  # how the input became baskets
+    filters: dict[str, Any] = field(default_factory=dict)  # the options that chose the rows
+    order: str | None = None  # the column that the rows are sorted by, if they are sorted
+
+
 class Decoder:
     """Puts the items' values in the place of their labels, and finds the label of a value."""
 
-    def __init__(self, values: pa.Array, facts: Facts, form: Form = ITEMSETS) -> None:
+    def __init__(
+        self, values: pa.Array, facts: Facts, form: Form = ITEMSETS, notes: Notes | None = None
+    ) -> None:
         self.values = values.cast(pa.string()) if values.type == pa.large_string() else values
-        self.facts, self.form = facts, form
+        self.facts, self.form, self.notes = facts, form, notes or Notes()
         columns = dict.fromkeys(form.lists, pa.list_(self.values.type)) | {"count": pa.int64()}
         about = {"format_version": FORMAT_VERSION, "holds": form.noun, **asdict(facts)}
         self.schema = pa.schema(
-            columns | dict.fromkeys(form.measures, pa.float64()), {METADATA_KEY: json.dumps(about)}
+            columns | dict.fromkeys(form.measures, pa.float64()),
+            {
+                METADATA_KEY: json.dumps(about),
+                NOTES_KEY: json.dumps(asdict(self.notes), default=str),
+            },
         )
 
     def columns(self, chunk: Chunk) -> Columns:

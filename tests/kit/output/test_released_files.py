@@ -26,4 +26,8 @@ def test_numbers_keep_their_type_and_how_they_were_mined():
     assert as_dict(loaded) == brute_force(baskets, 1, "closed", max_length=2)
     assert loaded.record["digest"] == "ca5b154dd9ccd439ca90d361a86e85a1"
     now = ak.itemsets(baskets, min_count=1, kind="closed", max_length=2)
-    assert loaded.to_arrow().schema.equals(now.to_arrow().schema, check_metadata=True)
+    schema, expected = loaded.to_arrow().schema, now.to_arrow().schema
+    assert (schema, schema.metadata[b"apriori_kit"]) == (
+        expected,
+        expected.metadata[b"apriori_kit"],
+    )
