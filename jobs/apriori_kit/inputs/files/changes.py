@@ -13,6 +13,7 @@ from apriori_kit.inputs.files.splits import Split, reading_errors
 from apriori_kit.storage import files
 
 _CHANGED = "{} changed during the run. Run again when nothing writes to it, or mine a copy."
+_ON_A_CLUSTER = "On a cluster, the file must be on a file system that all machines share."
 
 
 def changed(name: str) -> InputError:
@@ -38,7 +39,7 @@ def guard(splits_by_block: Sequence[Sequence[Split]], part: int) -> Iterator[Non
     def check() -> None:
         for split in splits_by_block[part]:
             if not _is_current(split):
-                raise OSError(_CHANGED.format(split.name))
+                raise OSError(f"{_CHANGED.format(split.name)} {_ON_A_CLUSTER}")
 
     check()
     try:
