@@ -1,5 +1,6 @@
 """The session, inputs and comparisons that the tests of Spark share."""
 
+import importlib
 import os
 import random
 import sys
@@ -32,6 +33,8 @@ def spark(java, tmp_path_factory):
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         is_connect = "SPARK_REMOTE" in os.environ
         session = SparkSession.builder.config(map={} if is_connect else options).getOrCreate()
+        if is_connect:  # PySpark also warns when it first imports this.
+            importlib.import_module("pyspark.ml.connect")
     session.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
     yield session
     session.stop()

@@ -12,6 +12,7 @@ from pyspark.sql import functions as sql
 
 from apriori_kit.engines.spark import pyspark_internals, spark_errors
 from apriori_kit.engines.spark.capacity import CONNECT, master_of
+from apriori_kit.engines.spark.sessions import without_pandas_warning
 from apriori_kit.errors import InputError, RunError
 
 Filler = Callable[[str], None]  # writes the contents of the folder at the given path
@@ -45,7 +46,7 @@ def replace(session: SparkSession, path: str, fill: Filler, copy: Callable[[str]
         with spark_errors.translated():
             if master_of(session) == CONNECT:
                 fill_from_draft = copy(draft)
-                pyspark_internals.remove(session, path)
+                _remove(session, path)
                 create(session, path, fill_from_draft)
                 _discard(session, draft)
             else:
@@ -68,10 +69,15 @@ def _swap(session: SparkSession, draft: str, path: str) -> None:
     _discard(session, old)
 
 
+def _remove(session: SparkSession, path: str) -> None:
+    with without_pandas_warning():
+        pyspark_internals.remove(session, path)
+
+
 def _discard(session: SparkSession, path: str) -> None:
     """Removes a folder. A failure to do so must not hide the outcome of the save."""
     with suppress(RunError), spark_errors.translated():
-        pyspark_internals.remove(session, path)
+        _remove(session, path)
 
 
 def _normalized(path: str) -> str:

@@ -2,18 +2,21 @@
 
 import gc
 import os
+import sys
 import threading
 import warnings
+from contextlib import chdir
 from functools import partial
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
 
 import apriori_kit as ak
 from apriori_kit.algorithms.registry import ALGORITHMS
-from apriori_kit.engines.spark import engine
+from apriori_kit.engines.spark import engine, transport
 from apriori_kit.engines.spark.transport import ROW_BYTES, partition_keys
-from apriori_kit.options.naming import FLAGS, current_naming
+from apriori_kit.options.naming import FLAGS, current_naming, option
 from support.spark_cases import frame_of, itemsets_in, named, random_baskets
 
 BASKETS = random_baskets(5, baskets=80, items=5)
@@ -67,6 +70,26 @@ def test_a_file_is_mined_and_a_large_answer_comes_in_slices(spark, tmp_path, mon
     assert found.record["digest"] == digest("b.dat", min_count=4)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /proc")
+def test_a_path_that_is_another_file_for_the_executors_is_refused(spark, tmp_path, monkeypatch):
+    """/proc/self/cwd is a different folder for the driver and for the executors."""
+    drivers, executors = tmp_path / "driver", tmp_path / "executor"
+    for folder, text in ((drivers, "1 2\n"), (executors, "3 4\n5\n")):
+        folder.mkdir()
+        (folder / "b.dat").write_text(text)
+    monkeypatch.chdir(drivers)
+    read_given = transport.read_given
+
+    def read_elsewhere(*arguments):
+        with chdir(executors):
+            yield from read_given(*arguments)
+
+    monkeypatch.setattr(engine, "transport", SimpleNamespace(**vars(transport)))
+    engine.transport.read_given = read_elsewhere
+    with pytest.raises(ak.RunError, match="a file system that all machines share"):
+        ak.itemsets("/proc/self/cwd/b.dat", min_count=1, engine="spark")
+
+
 def test_rows_with_repeats_and_nulls_go_there_and_back(spark):
     found = ak.itemsets(frame_of(spark, [["p", "p", "q"], ["q", "p"], [], None]), min_count=2)
     back = found.to_spark()
@@ -116,9 +139,8 @@ def test_the_session_is_left_as_it_was_even_from_another_thread(classic):
 @pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 def test_the_callers_python_workers_are_left_as_they_were(spark, frame):
     def describe(_):
-        naming = current_naming.get()
         variables = sorted(name for name in os.environ if "APRIORI" in name or "BLAS" in name)
-        state = repr((gc.get_freeze_count() > 10_000, gc.isenabled(), naming, variables))
+        state = repr((gc.get_freeze_count() > 10_000, gc.isenabled(), option("top"), variables))
         yield pa.record_batch({"process": [os.getpid()], "state": [state]})
 
     def workers():
@@ -131,7 +153,7 @@ def test_the_callers_python_workers_are_left_as_they_were(spark, frame):
     after = workers()
     assert before.keys() & after.keys(), "no worker was reused"
     assert set(after.values()) == set(before.values())
-    assert all(state.startswith("(False, True, Naming(as_flags=False") for state in after.values())
+    assert all(state.startswith("(False, True, 'top'") for state in after.values())
     assert os.environ == environment
 
 
