@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 import apriori_kit
-from benchmarks import report
-from benchmarks.compiling import compile_kernels
-from benchmarks.race import Referee
 from benchmarks.sections import ONLY_BY_NAME, SECTIONS, Bench
+from benchmarks.timing import report
+from benchmarks.timing.compiling import compile_kernels
+from benchmarks.timing.race import Referee
 
 
 @click.command(epilog=f"Sections: {', '.join(SECTIONS)}. The last two run only by name.")

@@ -21,9 +21,9 @@ from apriori_lab.cluster.node import node_program
 from apriori_lab.cluster.operations.submit import open_workspace
 from apriori_lab.cluster.planning.manifest import Manifest
 from apriori_lab.cluster.planning.state import State
+from benchmarks.data.layouts import SIZES, Layouts
 from benchmarks.interfaces import Calls, print_times
-from benchmarks.layouts import SIZES, Layouts
-from benchmarks.report import print_header, print_row, print_verdict
+from benchmarks.timing.report import print_header, print_row, print_verdict
 
 NAME = "benchmark"
 _SUBMITTED = ("itemsets", "itemsets --engine hadoop", "rules --min-confidence 0.8")

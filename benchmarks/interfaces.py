@@ -19,8 +19,9 @@ import apriori_kit as ak
 from apriori_kit import mlxtend
 from apriori_kit.spark import FPGrowth
 from apriori_lab.cluster.runtime.conda import local_java
-from benchmarks import report, spark
-from benchmarks.layouts import SIZES, Layouts
+from benchmarks import spark
+from benchmarks.data.layouts import SIZES, Layouts
+from benchmarks.timing import report
 
 Call = Callable[[], object]
 # Each name comes with what makes its input, which is not timed, and returns the call.

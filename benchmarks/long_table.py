@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks import field, orders
+from benchmarks import field
 from benchmarks.contenders import ONE_ITEM_RULES, RULES
-from benchmarks.datasets import Synthetic
+from benchmarks.data import orders
+from benchmarks.data.datasets import Synthetic
+from benchmarks.data.workloads import T10, Workload
 from benchmarks.field import Contender
-from benchmarks.workloads import T10, Workload
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from types import ModuleType
 import numpy as np
 import pandas as pd
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import CONFIDENCE, Task
-from benchmarks.loader import read_csr
+from benchmarks.data.loader import read_csr
+from benchmarks.timing.answers import Answer
 
 
 def prepare(module: ModuleType, task: Task) -> Callable[[], tuple[pd.DataFrame, int]]:

@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from benchmarks import field, long_table, report, workloads
-from benchmarks.compiling import compile_kernels
+from benchmarks import field, long_table
+from benchmarks.data import workloads
+from benchmarks.data.workloads import MILLION_T10, MILLION_T30, Workload
 from benchmarks.field import CPA, DEPTH_FIRST, DPC, Contender
-from benchmarks.race import Referee, fastest
-from benchmarks.runner import Runner
-from benchmarks.workloads import MILLION_T10, MILLION_T30, Workload
+from benchmarks.timing import report
+from benchmarks.timing.compiling import compile_kernels
+from benchmarks.timing.race import Referee, fastest
+from benchmarks.timing.runner import Runner
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import psutil
 from pyarrow import parquet
 from pyspark.sql import DataFrame, SparkSession
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task
+from benchmarks.timing.answers import Answer
 
 
 def prepare(estimator: type, task: Task) -> Callable[[], DataFrame]:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import pyarrow as pa
 
 import apriori_kit
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task
+from benchmarks.timing.answers import Answer
 
 answer = Answer.of_table
 

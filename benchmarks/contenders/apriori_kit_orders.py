@@ -5,9 +5,9 @@ from collections.abc import Callable
 import pyarrow as pa
 
 import apriori_kit
-from benchmarks import orders
-from benchmarks.answers import Answer
 from benchmarks.contenders import CONFIDENCE, ONE_ITEM_RULES, Task, apriori_kit_rules
+from benchmarks.data import orders
+from benchmarks.timing.answers import Answer
 
 
 def prepare(task: Task) -> Callable[[], pa.Table]:

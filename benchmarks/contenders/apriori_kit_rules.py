@@ -5,8 +5,8 @@ from collections.abc import Callable
 import pyarrow as pa
 
 import apriori_kit
-from benchmarks.answers import Answer
 from benchmarks.contenders import CONFIDENCE, ONE_ITEM_RULES, Task
+from benchmarks.timing.answers import Answer
 
 
 def prepare(task: Task) -> Callable[[], pa.Table]:

@@ -7,9 +7,9 @@ from itertools import chain, islice, repeat
 
 from efficient_apriori.itemsets import itemsets_from_transactions
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task
-from benchmarks.loader import FrequentBaskets
+from benchmarks.data.loader import FrequentBaskets
+from benchmarks.timing.answers import Answer
 
 Result = dict[int, dict[tuple[int, ...], int]]
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from benchmarks import loader, orders
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task, module_of
+from benchmarks.data import loader, orders
+from benchmarks.timing.answers import Answer
 
 Result = tuple[ModuleType, Any]
 

@@ -7,9 +7,9 @@ from operator import itemgetter
 
 import fim
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task
-from benchmarks.loader import FrequentBaskets
+from benchmarks.data.loader import FrequentBaskets
+from benchmarks.timing.answers import Answer
 
 Result = list[tuple[tuple[int, ...], int]]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import CONFIDENCE, Task, pyfim
+from benchmarks.timing.answers import Answer
 
 Result = list[tuple[int, tuple[int, ...], int, float, float]]
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 from rusket import _rusket
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task
-from benchmarks.loader import FrequentBaskets, read_csr
+from benchmarks.data.loader import FrequentBaskets, read_csr
+from benchmarks.timing.answers import Answer
 
 Result = tuple[np.ndarray, np.ndarray, np.ndarray]  # counts, offsets, items
 

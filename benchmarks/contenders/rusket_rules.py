@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from rusket import _rusket
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import CONFIDENCE, Task, rusket
+from benchmarks.timing.answers import Answer
 
 _SCALE = 2**31  # its supports are counts over this, which divides exactly
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pyarrow import parquet
 
-from benchmarks.answers import Answer
 from benchmarks.contenders import Task
+from benchmarks.timing.answers import Answer
 
 
 def prepare(task: Task) -> Callable[[], str]:
@@ -20,7 +20,7 @@ def prepare(task: Task) -> Callable[[], str]:
         command += ["--min-count", str(task.min_count), "--kind", task.kind]
         command += ["--algorithm", task.setting, "-o", str(output)]
     else:
-        command = [sys.executable, "-m", "benchmarks.script", json.dumps(task), str(output)]
+        command = [sys.executable, "-m", "benchmarks.timing.script", json.dumps(task), str(output)]
 
     def run() -> str:
         if subprocess.run(command).returncode:

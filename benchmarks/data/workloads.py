@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from benchmarks import contenders
-from benchmarks.datasets import Public, Synthetic
+from benchmarks.data.datasets import Public, Synthetic
 
 
 class Workload(NamedTuple):

@@ -11,7 +11,7 @@ import platformdirs
 from apriori_kit import synthetic
 from apriori_kit.kernels import synthetic as synthetic_kernels
 from apriori_lab.places import fingerprint
-from benchmarks import survey
+from benchmarks.data import survey
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Public:
         return self.name
 
     def path(self) -> Path:
-        folder = os.environ.get("DATA") or Path(__file__).resolve().parents[2] / "shared" / "data"
+        folder = os.environ.get("DATA") or Path(__file__).resolve().parents[3] / "shared" / "data"
         return Path(folder, f"{self.name}.dat").expanduser().absolute()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.loader import Split, read_csr
+from benchmarks.data.loader import Split, read_csr
 
 KEY, ITEM = "order", "product"
 _NAMES = ("tea", "whole milk", "rye bread", "sparkling water", "salted butter", "figs")

@@ -25,7 +25,9 @@ def serve(task: Task) -> None:
     def reply(*values: object) -> None:
         print(json.dumps(values), file=replies, flush=True)
 
-    tool = importlib.import_module("benchmarks.whole") if task.whole else module_of(task.tool)
+    tool = (
+        importlib.import_module("benchmarks.timing.whole") if task.whole else module_of(task.tool)
+    )
     for line in sys.stdin:
         run = tool.prepare(task)
         reply()

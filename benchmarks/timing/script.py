@@ -1,4 +1,4 @@
-"""A peer's whole script: `python -m benchmarks.script TASK OUTPUT` mines and writes Parquet."""
+"""A peer's whole script. `python -m benchmarks.timing.script TASK OUTPUT` writes Parquet."""
 
 import json
 import os

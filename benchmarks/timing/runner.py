@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from benchmarks.contenders import Task
+from benchmarks.data.workloads import Workload
 from benchmarks.field import Contender
-from benchmarks.workloads import Workload
 
 _UNTIMED_SECONDS = 600
 
@@ -78,12 +78,12 @@ class Runner:
         task = Task(*self.contender, path, min_count, kind, self._scratch.name)
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "benchmarks.worker", json.dumps(task)],
+                [sys.executable, "-m", "benchmarks.timing.worker", json.dumps(task)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 bufsize=0,
-                cwd=Path(__file__).parents[1],
+                cwd=Path(__file__).parents[2],
                 env={**os.environ, "TMPDIR": self._scratch.name},
                 start_new_session=True,
             )

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from apriori_kit.concurrency.parallel import usable_cores
 from apriori_kit.options.sizes import format_size, machine_memory
 from apriori_lab.experiments.execution.trial_queue import hardware
-from benchmarks.race import fastest
-from benchmarks.runner import Runner
-from benchmarks.workloads import Workload
+from benchmarks.data.workloads import Workload
+from benchmarks.timing.race import fastest
+from benchmarks.timing.runner import Runner
 
 _PACKAGES = ("apriori-kit", "numba", "pyarrow", "pyfim", "rusket", "efficient-apriori", "pyspark")
 

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
+from benchmarks.data.workloads import Workload
 from benchmarks.field import Contender
-from benchmarks.runner import Runner
-from benchmarks.workloads import Workload
+from benchmarks.timing.runner import Runner
 
 Entry = tuple[Contender, Workload]
 

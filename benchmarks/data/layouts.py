@@ -11,8 +11,8 @@ import pyarrow as pa
 from pyarrow import csv, parquet
 
 from apriori_kit import synthetic
-from benchmarks.datasets import cache_folder
-from benchmarks.loader import read_csr
+from benchmarks.data.datasets import cache_folder
+from benchmarks.data.loader import read_csr
 
 SIZES = (200, 100_000, 1_000_000)  # baskets: a tiny input, and two that differ tenfold
 _SUPPORT = 0.002

@@ -1,0 +1,1 @@
+"""The data sets and thresholds that are mined, and the peers' loaders for them."""

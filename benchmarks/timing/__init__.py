@@ -1,0 +1,1 @@
+"""Runs each contender in a process of its own, compares the answers, and prints the times."""
