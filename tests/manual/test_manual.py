@@ -1,6 +1,7 @@
 import doctest
 import json
 import re
+import runpy
 
 import pandas as pd
 import pytest
@@ -61,3 +62,19 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
         assert [link for link in links if not (page.parent / link).exists()] == [], page
     assert [p.name for p in pages if f"docs/{p.name}" not in (ROOT / "README.md").read_text()] == []
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    page = runpy.run_path(str(ROOT / "scripts" / "reference.py"))["page"]()
+    assert (ROOT / "docs" / "reference.md").read_text() == page, "run `make reference`"
+
+
+def test_the_contributors_page_names_real_tables():
+    rows = re.findall(
+        r"^\| An? .* \| `(\S+)` \| `(\w+)` in `(\S+)` \|$",
+        (ROOT / "docs" / "contributing.md").read_text(),
+        re.MULTILINE,
+    )
+    assert len(rows) == 4
+    for folder, table, module in rows:
+        assert re.search(rf"^{table}\b.* = ", (ROOT / folder / module).read_text(), re.MULTILINE)

@@ -1,9 +1,8 @@
 """A sink is a stream with the format that rows are written to it in."""
 
-import os
-import posixpath
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from apriori_kit.answers.decoder import Decoder
@@ -31,7 +30,7 @@ def printing(stream: Any) -> Sink:
 @contextmanager
 def replacing(output: files.Location) -> Iterator[Sink]:
     """The file's extension picks its format. The file is replaced whole, or not at all."""
-    extension = posixpath.splitext(os.fspath(output))[1].lower()
+    extension = PurePath(output).suffix.lower()
     if extension not in FORMATS:
         way_out = f"End it in {', '.join(FORMATS)}"
         if output in ("-", "/dev/stdout"):
