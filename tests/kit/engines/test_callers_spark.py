@@ -138,7 +138,8 @@ def test_the_session_is_left_as_it_was_even_from_another_thread(classic):
 # The test calls mapInArrow itself, as a user would.
 @pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 def test_the_callers_python_workers_are_left_as_they_were(spark, frame):
-    def describe(_):
+    def describe(batches):
+        list(batches)  # Spark reuses a worker only if it has read all of its input.
         variables = sorted(name for name in os.environ if "APRIORI" in name or "BLAS" in name)
         state = repr((gc.get_freeze_count() > 10_000, gc.isenabled(), option("top"), variables))
         yield pa.record_batch({"process": [os.getpid()], "state": [state]})
