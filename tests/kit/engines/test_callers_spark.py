@@ -5,15 +5,18 @@ import os
 import sys
 import threading
 import warnings
-from contextlib import chdir
+from contextlib import chdir, closing
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
 import apriori_kit as ak
 from apriori_kit.algorithms.registry import ALGORITHMS
+from apriori_kit.engines.contract import Batch, Job, Resources
+from apriori_kit.engines.runner import Runner
 from apriori_kit.engines.spark import engine, transport
 from apriori_kit.engines.spark.transport import ROW_BYTES, partition_keys
 from apriori_kit.options.naming import FLAGS, current_naming, option
@@ -161,3 +164,20 @@ def test_the_callers_python_workers_are_left_as_they_were(spark, frame):
 def test_a_run_raises_no_warning(frame):
     with warnings.catch_warnings(action="error"):
         assert ak.itemsets(frame, min_count=8).to_spark().count()
+
+
+def test_a_lost_part_that_cannot_be_computed_again_does_not_shorten_the_answer(spark, tmp_path):
+    broken = tmp_path / "broken"
+
+    def emit(part, batches, side):
+        if broken.exists():
+            raise ak.InputError("The input has changed.")
+        yield part, Batch.of("rows", value=np.arange(3))
+
+    with closing(engine.SparkEngine(Resources(threads=1), spark)) as started:
+        output, _ = Runner(started).run(Job("emit", "", emit), started.put([[]]))
+        assert [len(batch) for batch in started.stream(output, "rows")] == [3]
+        broken.touch()
+        output.rows.unpersist(blocking=True)
+        with pytest.raises(ak.InputError, match="has changed"):
+            list(started.stream(output, "rows"))

@@ -20,6 +20,7 @@ from apriori_kit.engines.remote import TemporaryFolder
 from apriori_kit.engines.spark import spark_errors, transport, worker
 from apriori_kit.engines.spark.capacity import CONNECT, capacity_of, master_of
 from apriori_kit.engines.spark.sessions import callers_session, own_session, without_pandas_warning
+from apriori_kit.engines.tasks import REPORT, read_report
 from apriori_kit.errors import RunError
 from apriori_kit.options.sizes import MIB
 from apriori_kit.version import VERSION
@@ -102,6 +103,13 @@ class SparkEngine:
         return [batch for _, batch in fetched]
 
     def stream(self, dataset: SparkDataset, name: str) -> Iterator[Batch]:
+        yield from self._stream(dataset, name)
+        # Spark may have computed a lost part again since the job's reports were read. If that
+        # failed, the part holds the error's report in the place of its rows.
+        for report in self.fetch(dataset, [REPORT]):
+            read_report(report)
+
+    def _stream(self, dataset: SparkDataset, name: str) -> Iterator[Batch]:
         with spark_errors.translated(self._jvm_log):
             rows = dataset.rows.where(sql.col("name") == name)
             # A small output takes one Spark job. A large one takes a job for each range of rows.
