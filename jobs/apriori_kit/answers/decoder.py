@@ -21,6 +21,7 @@ from apriori_kit.kernels.answers import families
 from apriori_kit.kernels.answers.measures import MEASURES
 from apriori_kit.kernels.loading import dictionary
 from apriori_kit.options.values import is_collection
+lazy from apriori_kit.inputs.preparing.items import as_read
 
 FORMAT_VERSION = 1
 METADATA_KEY = b"apriori_kit"
@@ -118,13 +119,15 @@ class Decoder:
         """The item's label, or None if it is not frequent.
 
         It is looked up by its value, and then by its spelling, because a command line gives even
-        a number as text.
+        a number as text. A code finds the name that it is shown by, and a number finds its range.
         """
         value = item.item() if isinstance(item, np.generic) else item
         keys = (value, str(item), str(item).strip()) if isinstance(value, Hashable) else ()
         label = next((self._labels[key] for key in keys if key in self._labels), None)
         if label is None and is_collection(item):
             raise InputError(f"An item is text or a number, and {item!r:.60} is a collection.")
+        if label is None and self.notes.reading.keys() & {"labels", "bins"}:
+            return self._labels.get(as_read(str(item).strip(), self.notes.reading))
         return label
 
     def in_other_case(self, item: object) -> str | None:

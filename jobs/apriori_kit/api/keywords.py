@@ -23,10 +23,14 @@ class _RunKeywords(TypedDict, total=False):
 class ItemsetKeywords(_RunKeywords, total=False):
     layout: Literal["baskets", "long", "one-hot", "attributes"] | None
     basket: Hashable | Sequence[Hashable] | None
-    item: Hashable | None
+    item: Hashable | Sequence[Hashable] | None
     separator: str | None
     encoding: str | None
     sheet: str | None
+    where: str | Sequence[str] | None
+    exclude: object
+    label: Hashable | None
+    bins: int | None
     min_support: float | str | None
     min_count: int | None
     top: int | None

@@ -19,6 +19,7 @@ BASKETS = "baskets"
 ITEMS = "items"
 BLOCK = "block"
 LENGTHS = "lengths"
+LABELS = "labels"
 _ITEMS_AT_ONCE = 1 << 19
 
 # A Guard takes a part's number, and gives the context in which that part's mapper runs.

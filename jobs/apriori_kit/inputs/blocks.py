@@ -10,6 +10,7 @@ import numpy as np
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.engines.contract import Batch, Job, Side
+from apriori_kit.inputs.account import Account
 from apriori_kit.inputs.batches import BASKETS
 from apriori_kit.inputs.dictionary import Dictionary
 from apriori_kit.kernels.codes import NO_CODE
@@ -28,6 +29,7 @@ class Blocks:
     # in `recodes`, and `spans[p]` gives the start and the end of part p's.
     recodes: Array
     spans: Array
+    account: Account
 
     @property
     def baskets(self) -> int:

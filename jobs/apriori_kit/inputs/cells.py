@@ -10,11 +10,14 @@ import pyarrow.compute as pc
 from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.errors import InputError
-from apriori_kit.inputs.dictionary import without
 from apriori_kit.kernels.loading.dictionary import SLACK
 from apriori_kit.options.naming import option
 
 BLANKS = "".join(map(chr, range(33)))  # The kernels trim these characters from an item.
+MISSING = ("NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None", "<NA>", "?")
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?$"
+# A comma before three digits may separate thousands, so `1,234` is not read as a number.
+_DECIMAL_COMMA = r"^(-?\d+),(\d\d?|\d{4,})$"
 _TEXTS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
@@ -41,6 +44,12 @@ def joined_by_type(columns: Sequence[pa.Array]) -> Iterator[tuple[list[int], pa.
         by_type[column.type].append(at)
     for positions in by_type.values():
         yield positions, pa.concat_arrays([columns[at] for at in positions])
+
+
+def without(values: pa.Array, unwanted: pa.Array) -> pa.Array:
+    """The values, with a null in place of each unwanted one."""
+    # Passing None for the null would make Arrow import pandas.
+    return pc.if_else(unwanted, pa.nulls(1, values.type)[0], values)
 
 
 def not_utf8(name: str) -> InputError:
@@ -71,6 +80,42 @@ def as_text(values: pa.Array) -> pa.Array:
     texts = pc.ascii_trim(plain(values).cast(pa.large_string()), BLANKS)
     is_empty = pc.equal(texts, arrays.text(""))
     return without(texts, is_empty) if is_empty.true_count else texts
+
+
+def as_numbers(texts: pa.Array, kind: pa.DataType) -> pa.Array:
+    """The numbers that the texts spell. Any other text becomes null."""
+    texts = pc.replace_substring_regex(texts, _DECIMAL_COMMA, r"\1.\2")
+    return without(texts, pc.invert(pc.match_substring_regex(texts, _NUMBER))).cast(
+        kind, safe=False
+    )
+
+
+def is_missing(texts: pa.Array) -> pa.Array:
+    return pc.or_(pc.is_null(texts), pc.is_in(texts, arrays.texts(MISSING)))
+
+
+def with_plain_booleans(texts: pa.Array) -> pa.Array:
+    """Spells `True` and `TRUE` as `true`, which is how a boolean column becomes text."""
+    is_boolean = pc.is_in(texts, arrays.texts(["True", "TRUE", "False", "FALSE"]))
+    return pc.if_else(is_boolean, pc.ascii_lower(texts), texts) if is_boolean.true_count else texts
+
+
+def as_attributes(name: str, values: pa.Array) -> pa.Array:
+    """The items `name=value`."""
+    texts = with_plain_booleans(as_text(values))
+    return pc.binary_join_element_wise(arrays.text(name), texts, arrays.text("="))
+
+
+def filtered(values: pa.Array, is_kept: pa.Array) -> pa.Array:
+    """Arrow cannot filter text that is held as views, so that is converted first."""
+    return values.cast(without_views(values.type)).filter(is_kept)
+
+
+def without_views(kind: pa.DataType) -> pa.DataType:
+    if is_list(kind) and (inner := without_views(kind.value_type)) != kind.value_type:
+        return pa.large_list(inner)
+    views = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    return next((plain for view, plain in views.items() if kind == view), kind)
 
 
 def is_trimmed(texts: pa.Array) -> bool:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.cells import without
 from apriori_kit.kernels.codes import NO_CODE
 
 
@@ -47,12 +48,6 @@ def merge(items: pa.Array, counts: Array) -> tuple[Dictionary, Array]:
     codes = np.full(len(distinct), NO_CODE, np.uint32)
     codes[order[by_count]] = np.arange(len(order))
     return Dictionary(distinct.take(by_value), by_count, totals[order[by_count]]), codes[indices]
-
-
-def without(values: pa.Array, unwanted: pa.Array) -> pa.Array:
-    """The values, with a null in place of each unwanted one."""
-    # Passing None for the null would make Arrow import pandas.
-    return pc.if_else(unwanted, pa.nulls(1, values.type)[0], values)
 
 
 def interpret(tokens: pa.Array, marks: Sequence[str], names: Mapping[str, str]) -> pa.Array:

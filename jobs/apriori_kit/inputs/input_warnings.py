@@ -1,15 +1,26 @@
 """Warns of input that was loaded exactly as written, but may not be what its author meant."""
 
 import logging
+from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.inputs import cells
 from apriori_kit.options.naming import option
+lazy from apriori_kit.inputs.preparing import bins
 
 log = logging.getLogger(__name__)
+
+_EXAMPLES = 3
+_MANY_NUMBERS = 100
+
+
+def examples(values: Sequence[object]) -> str:
+    more = f" and {len(values) - _EXAMPLES:,} more" if len(values) > _EXAMPLES else ""
+    return ", ".join(map(repr, values[:_EXAMPLES])) + more
 
 
 def warn_of_lookalikes(name: str, items: pa.Array) -> None:
@@ -24,13 +35,27 @@ def warn_of_lookalikes(name: str, items: pa.Array) -> None:
     tallies = pc.value_counts(folded)
     if len(tallies) == len(items):
         return
-    commonest = tallies.field("values")[pc.array_sort_indices(tallies.field("counts"))[-1].as_py()]
-    one, other = items.filter(pc.equal(folded, commonest))[:2].to_pylist()
+    sizes = arrays.to_numpy(tallies.field("counts"))
+    shared = tallies.field("values").filter(cells.mask(sizes > 1))[:_EXAMPLES]
+    pairs = (items.filter(pc.equal(folded, each))[:2].to_pylist() for each in shared)
     log.warning(
-        "%s has items that differ only in letter case, Unicode form or a final .0, "
-        "such as %a and %a. They are counted apart.",
-        *(name, one, other),
+        "%s has %s items that differ from another only in letter case, Unicode form or a final "
+        ".0, such as %s. They are counted apart.",
+        *(name, f"{sizes[sizes > 1].sum():,}", ", ".join(f"{a!a} and {b!a}" for a, b in pairs)),
     )
+
+
+def warn_of_numbers(name: str, items: pa.Array, columns: Collection[str]) -> None:
+    """Warns of attributes with so many numbers that hardly any one of them is frequent."""
+    if len(items) <= _MANY_NUMBERS:
+        return
+    numeric = bins.numeric_columns(items, columns)
+    if many := [column.name for column in numeric if len(column.places) > _MANY_NUMBERS]:
+        log.warning(
+            "%s has columns with over %s different numbers, each of which is an item: %s. "
+            "Cut them into ranges with %s.",
+            *(name, _MANY_NUMBERS, examples(many), option(bins=5)),
+        )
 
 
 def warn_of_keys(name: str, by_length: Array) -> None:

@@ -1,5 +1,6 @@
 """Runs the loading job: each task codes its own block, and the driver merges the dictionaries."""
 
+import logging
 import os
 from typing import Any, Protocol
 
@@ -12,7 +13,8 @@ from apriori_kit.engines.contract import Batch, Engine, Job
 from apriori_kit.engines.runner import Runner
 from apriori_kit.errors import AprioriError, InputError
 from apriori_kit.inputs import cells, dictionary, input_warnings
-from apriori_kit.inputs.batches import BLOCK, ITEMS, LENGTHS
+from apriori_kit.inputs.account import Account, How
+from apriori_kit.inputs.batches import BLOCK, ITEMS, LABELS, LENGTHS
 from apriori_kit.inputs.blocks import Blocks
 from apriori_kit.inputs.files.formats import format_options, open_files
 from apriori_kit.inputs.table import BlockCount, Table
@@ -20,6 +22,10 @@ from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 lazy from apriori_kit.inputs.frames.objects import open_object
 lazy from apriori_kit.inputs.layouts.table_source import TableSource
+lazy from apriori_kit.inputs.preparing.items import prepare
+lazy from apriori_kit.inputs.preparing.labels import commonest_names
+
+log = logging.getLogger(__name__)
 
 MOST_BASKETS = 2**31 - 1
 
@@ -28,7 +34,8 @@ class Source(Protocol):
     """An input that has been opened, and whose layout is known."""
 
     name: str
-    has_keys: bool  # Only a long table has keys.
+    reading: Reading
+    how: How
 
     def prepare(self, engine: Engine[Any], block_count: BlockCount) -> tuple[Job, Any]:
         """The loading job and its input."""
@@ -57,24 +64,42 @@ def open_source(data: Any, reading: Reading) -> Source:
 
 
 def load(source: Source, runner: Runner, block_count: BlockCount) -> Blocks:
+    name, reading, how = source.name, source.reading, source.how
     dataset, fetched = _run_job(source, runner, block_count)
     summaries = [batch["summary"][0].tolist() for batch in fetched[BLOCK]]
     sizes = {part: baskets for part, baskets, _, _ in summaries}
     if not 0 < sum(sizes.values()) <= MOST_BASKETS:
         many = f"over {MOST_BASKETS:,}, the limit on" if any(sizes.values()) else "no"
-        raise InputError(f"{source.name} has {many} baskets.")
+        that_match = f" that match {option(where=reading.where)}" if reading.where else ""
+        raise InputError(f"{name} has {many} baskets{that_match}.")
 
-    items, counts = _items_met(source.name, fetched[ITEMS])
-    merged, recodes = dictionary.merge(source.interpret(items), counts)
+    read, counts = _items_met(name, fetched[ITEMS])
+    items, codes, edges = source.interpret(read), None, dict[str, list[float]]()
+    if reading.label is not None or reading.bins or reading.exclude:
+        names = None if reading.label is None else commonest_names(read, fetched[LABELS])
+        _check_utf8(name, names)
+        items, codes, edges = prepare(name, reading, items, counts, names=names, columns=how.items)
+    merged, recodes = dictionary.merge(items, counts)
     spans, end = np.zeros((max(sizes) + 1, 2), np.int64), 0
     for part, _, _, distinct in summaries:
         spans[part], end = (end, end + distinct), end + distinct
     largest = max(baskets + entries for _, baskets, entries, _ in summaries)
     by_length = arrays.add(*(batch["baskets"] for batch in fetched[LENGTHS]))
-    input_warnings.warn_of_lookalikes(source.name, merged.values)
-    if source.has_keys:
-        input_warnings.warn_of_keys(source.name, by_length)
-    return Blocks(dataset, merged, sizes, by_length, largest, recodes, spans)
+    labels = None if codes is None else (codes, items)
+    account = Account(name, how, reading, sum(sizes.values()), merged, labels, edges)
+    return Blocks(dataset, merged, sizes, by_length, largest, recodes, spans, account)
+
+
+def report(blocks: Blocks) -> None:
+    """Says how the input was read, and warns of what its author may not have meant."""
+    account, items = blocks.account, blocks.dictionary.values
+    log.info("%s", account)
+    if account.labels is None:
+        input_warnings.warn_of_lookalikes(account.name, items)
+    if account.how.layout == "long":
+        input_warnings.warn_of_keys(account.name, blocks.by_length)
+    if account.how.layout == "attributes" and not account.reading.bins:
+        input_warnings.warn_of_numbers(account.name, items, account.how.items)
 
 
 def _run_job(
@@ -98,7 +123,7 @@ def _run_job_once(
 ) -> tuple[Any, dict[str, list[Batch]]]:
     job, dataset = source.prepare(runner.engine, block_count)
     try:
-        return runner.run(job, dataset, fetch=[ITEMS, BLOCK, LENGTHS])
+        return runner.run(job, dataset, fetch=[ITEMS, BLOCK, LENGTHS, LABELS])
     finally:
         runner.engine.drop(dataset)
 
@@ -108,8 +133,13 @@ def _items_met(name: str, batches: list[Batch]) -> tuple[pa.Array, Array]:
     # A block with no items is left out, because its column may have the wrong type.
     columns = [batch.rows["item"] for batch in batches if len(batch)] or [arrays.texts([])]
     items, counts = pa.concat_arrays(columns), np.concatenate([b["count"] for b in batches])
+    _check_utf8(name, items)
+    return (items if counts.all() else cells.without(items, cells.mask(counts == 0))), counts
+
+
+def _check_utf8(name: str, values: pa.Array | None) -> None:
     try:
-        items.validate(full=True)
+        if values is not None:
+            values.validate(full=True)
     except pa.ArrowInvalid:
         raise cells.not_utf8(name) from None
-    return (items if counts.all() else dictionary.without(items, cells.mask(counts == 0))), counts

@@ -1,7 +1,7 @@
 """What a layout needs of a table, wherever its rows are."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -40,6 +40,7 @@ class SetCells(NamedTuple):
 class Table(ABC):
     name: str
     labels: Sequence[Any]  # These are the names of the columns.
+    written: Mapping[str, Any] = {}  # A text file says here how it is written, for the run record.
 
     @abstractmethod
     def head(self) -> list[pa.Array]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from apriori_kit.algorithms.partitioning import Partitioning
 from apriori_kit.algorithms.run import Run
-from apriori_kit.answers.decoder import Decoder, Facts
+from apriori_kit.answers.decoder import Decoder, Facts, Notes
 from apriori_kit.answers.itemset_rows import ItemsetRows
 from apriori_kit.answers.results import ItemsetResult
 from apriori_kit.answers.summary import Summary
@@ -39,9 +39,11 @@ def started(data: Any, request: ItemsetRequest) -> Iterator[Run]:
         runner = Runner(engine)
         has_short_jobs = request.algorithm.has_job_per_level and request.counter == "auto"
         partitioning = Partitioning(engine.capacity, execution, has_short_jobs=has_short_jobs)
+        blocks = sources.load(source, runner, partitioning.blocks_to_load)
+        sources.report(blocks)
         yield Run(
             runner=runner,
-            blocks=sources.load(source, runner, partitioning.blocks_to_load),
+            blocks=blocks,
             partitioning=partitioning,
             query=request.query,
             execution=execution,
@@ -65,13 +67,16 @@ def itemset_finder(request: ItemsetRequest) -> Callable[[Run, Sink | None], Item
         facts = Facts(
             run.blocks.baskets, run.min_count, query.kind, query.min_length, query.max_length
         )
-        decoder = Decoder(answer.values, facts)
+        account = run.blocks.account
+        notes = Notes(source=account.base_name, reading=account.to_record(answer.values))
+        decoder = Decoder(answer.values, facts, notes=notes)
         held: ItemsetRows | Summary
         if sink is None:
             held = delivery.keep_itemsets(answer, query, driver)
         else:
             held = delivery.write_itemsets(answer, decoder, query.lengths, driver.threads, sink)
         about = {"seconds": time.perf_counter() - start} | record.of_run(run, request)
+        about["reading"] = notes.reading
         if not held.itemsets:
             about["why_empty"] = _why_empty(run)
         return ItemsetResult(decoder, held, about)

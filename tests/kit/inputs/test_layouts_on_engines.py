@@ -34,6 +34,16 @@ def test_files(tmp_path, engine, layout):
     assert mined(folder, engine=engine, maps=2, reduces=1, **FLAGS[layout]) == counted(baskets)
 
 
+def test_an_export_is_prepared_by_the_tasks(tmp_path, engine):
+    rows = "1,A,mug,2\n2,A,cup,1\n1,P,post,1\n3,B,pot,-1\n2,B,pot,4\n4,P,post,1\n5,A,mug,1\n"
+    orders = written(tmp_path, "orders.csv", "order,product,name,n\n" + rows)
+    ages = written(tmp_path, "ages.csv", "age\n10\n40\n20\n30\n")
+    how = {"engine": engine, "maps": 2, "reduces": 1}
+    found = mined(orders, where="n>0", exclude="post", label="name", **FLAGS["long"], **how)
+    assert found == counted([["mug"], ["mug", "pot"], [], ["mug"]])
+    assert mined(ages, bins=2, **how) == counted([["age=[10, 30)"], ["age=[30, 40]"]] * 2)
+
+
 def test_a_delta_table(tmp_path, engine):
     rows = pa.table({"shop": [1, 1, 2], "products": [["a", "b"], ["c"], ["a"]], "n": [1, 2, 3]})
     write_delta(tmp_path, rows, partition_by="shop").delete("n = 2")

@@ -18,8 +18,9 @@ _INDEX_NAME = re.compile(r"|Unnamed: \d+|__index_level_\d+__")
 
 class Layout(NamedTuple):
     name: str  # This is one of the four public layouts, or `lists` for baskets in one column.
-    columns: list[int]  # A long table's key columns come first, and its item column last.
+    columns: list[int]  # These hold the items.
     separator: str = ""  # This stands between the items of a list that is written as text.
+    keys: tuple[int, ...] = ()
 
 
 def choose(table: Table, reading: Reading) -> Layout:
@@ -29,13 +30,18 @@ def choose(table: Table, reading: Reading) -> Layout:
             f"Leave out {option('item')}."
         )
     keys = list(dict.fromkeys(map(table.find, reading.basket)))
-    item = None if reading.item is None else table.find(reading.item)
-    if item in keys:
+    # A tuple may be one column's name, in a pandas frame with several levels of names.
+    is_one_name = isinstance(reading.item, tuple) and reading.item in table.labels
+    items = list(
+        dict.fromkeys(map(table.find, [reading.item] if is_one_name else reading.item_columns))
+    )
+    item = items[0] if items else None
+    if {*items} & {*keys}:
         raise InputError(
             f"{option('basket')} and {option('item')} both name {reading.item}. Name two columns."
         )
     if reading.layout in (None, "long") and keys and item is not None:
-        return Layout("long", [*keys, item])
+        return Layout("long", items, keys=tuple(keys))
     if reading.layout == "long":
         raise _not_evident(table, reading)
     if item is not None:

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.cells import not_utf8
@@ -38,7 +38,10 @@ class TextFormat:
     marks: tuple[str, ...] = ()  # These tokens are not items.
     names: dict[str, str] = field(default_factory=dict)  # SPMF's @ITEM lines name tokens.
     columns: tuple[str, ...] = ()  # Only a table has columns.
-    has_header: bool = True
+    has_header: bool = False
+
+    def to_record(self) -> dict[str, Any]:
+        return {"separator": self.separator or " ", "header": self.has_header}
 
 
 def sniff(file: TextFile, reading: Reading, *, is_table: bool) -> tuple[TextFormat, list[Row]]:
@@ -48,7 +51,7 @@ def sniff(file: TextFile, reading: Reading, *, is_table: bool) -> tuple[TextForm
     assert preamble
     start = preamble.end()
     stated = file.separator or reading.separator or (preamble[1] or b"").decode("latin-1")
-    is_table |= bool(reading.basket) or reading.item is not None
+    is_table |= bool(reading.basket) or reading.item is not None or bool(reading.where)
     is_table |= reading.layout not in (None, "baskets")
     if not (is_table or stated) and _is_fimi(head):
         return TextFormat(), []
@@ -109,8 +112,7 @@ def _find_columns(
         if is_table:
             raise InputError(f"{file.name} has no header and no rows.")
         return None
-    named = [str(name).strip().casefold() for name in (*reading.basket, reading.item)]
-    named = named[:-1] if reading.item is None else named
+    named = [str(name).strip().casefold() for name in (*reading.basket, *reading.item_columns)]
     holds_names = (set(named) <= {cell.casefold() for cell in row.cells} for row in rows)
     by_number = bool(named) and all(name.isdigit() for name in named)
     at = next((at for at, holds in enumerate(holds_names) if holds), None)
@@ -135,7 +137,7 @@ def _find_columns(
     if len(header) + 1 == width and any(row.cells[-1] for row in below):
         header = ["", *header]  # R writes no header cell for its column of row names.
     columns = (*header[:width], *[""] * (width - len(header)), *filter(None, header[width:]))
-    return TextFormat(separator, table[0].end, columns=columns), [*below]
+    return TextFormat(separator, table[0].end, columns=columns, has_header=True), [*below]
 
 
 def _check_table(name: str, head: bytes, table: TextFormat) -> None:

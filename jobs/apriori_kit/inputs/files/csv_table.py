@@ -44,6 +44,7 @@ class CsvTable(FileTable):
         even = [row for row in even if tuple(row) != text.columns]
         head = [arrays.texts([row[at] for row in even]) for at in range(len(text.columns))]
         super().__init__(found, head)
+        self.written = text.to_record()
         if reading.layout == "attributes" and reading.item is None:
             _refuse_missing_header(name, text.columns, even)
         # If a one-hot table leaves false cells empty, a row of empty cells is an empty basket.

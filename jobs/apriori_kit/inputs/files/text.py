@@ -13,6 +13,7 @@ from apriori_kit.arrays import Lists
 from apriori_kit.engines.contract import Batch, Engine, Job, Side
 from apriori_kit.errors import InputError
 from apriori_kit.inputs import dictionary
+from apriori_kit.inputs.account import How
 from apriori_kit.inputs.batches import BlockSummary, guarded, map_only
 from apriori_kit.inputs.coder import Coder
 from apriori_kit.inputs.detect.sample import Row
@@ -42,7 +43,7 @@ def open_text(found: InputFiles, reading: Reading) -> Table | TextSource:
                 f"Say which they are with {option('layout')}."
             )
         file.refuse_bad_cells()
-    return TextSource(described)
+    return TextSource(described, reading)
 
 
 def _with_format(file: Split, reading: Reading, *, is_table: bool) -> tuple[Split, list[Row]]:
@@ -54,10 +55,9 @@ def _with_format(file: Split, reading: Reading, *, is_table: bool) -> tuple[Spli
 class TextSource:
     """Text files that have a basket on each line."""
 
-    has_keys = False
-
-    def __init__(self, found: InputFiles) -> None:
-        self.name = found.name
+    def __init__(self, found: InputFiles, reading: Reading) -> None:
+        self.name, self.reading = found.name, reading
+        self.how = How("baskets", written=found.files[0].format.to_record())
         self._found = found
 
     def prepare(self, engine: Engine[Any], block_count: BlockCount) -> tuple[Job, Any]:

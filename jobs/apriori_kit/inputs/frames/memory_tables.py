@@ -101,7 +101,7 @@ class MatrixTable(_MemoryTable):
         if self._is_sparse:
             raise InputError(
                 f"A sparse matrix is read as one-hot. "
-                f"Leave out {option('layout')} and {option('item')}."
+                f"Leave out {option('layout')}, {option('item')} and {option('where')}."
             )
         return from_python(self._matrix[rows, at])
 
@@ -110,7 +110,7 @@ class PandasTable(_MemoryTable):
     name = "The DataFrame"
 
     def __init__(self, frame: Any, reading: Reading) -> None:
-        named = [*reading.basket, reading.item]
+        named = reading.columns
         levels = [n for n in frame.index.names if n is not None and n in named and n not in frame]
         self._frame = frame.reset_index(levels) if levels else frame
         self.labels = self._frame.columns.tolist()

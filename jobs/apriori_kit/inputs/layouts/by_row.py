@@ -54,9 +54,7 @@ def code_attributes(
         """Builds the text `name=value` only once for each distinct value."""
         distinct = Coder()
         places = distinct.encode(column)
-        prefix, values = arrays.text(name), cells.as_text(distinct.values())
-        items = pc.binary_join_element_wise(prefix, values, arrays.text("="))
-        return apply(coder.encode(items), places)
+        return apply(coder.encode(cells.as_attributes(name, distinct.values())), places)
 
     return _by_row(np.array([*map(code, names, rows.columns, strict=True)]))
 

@@ -7,6 +7,7 @@ code, and its value is sent to each reducer only once.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,7 @@ from apriori_kit.concurrency import progress
 from apriori_kit.engines.contract import Batch, Side
 from apriori_kit.errors import BudgetError, InputError
 from apriori_kit.inputs import cells
-from apriori_kit.inputs.batches import BlockSummary
+from apriori_kit.inputs.batches import LABELS, BlockSummary
 from apriori_kit.inputs.blocks import apply
 from apriori_kit.inputs.coder import Coder
 from apriori_kit.inputs.layouts.segments import Segments, gather
@@ -27,6 +28,7 @@ from apriori_kit.kernels.codes import NO_CODE
 from apriori_kit.kernels.loading import dictionary
 from apriori_kit.options.naming import option
 from apriori_kit.options.sizes import format_size
+lazy from apriori_kit.inputs.preparing.labels import LabelTally
 
 _SEGMENTS, _NEW_ITEMS = "segments", "new items"
 # A mapper collects this many rows for each reducer before it sends, to avoid small batches.
@@ -34,16 +36,35 @@ _ROWS_A_REDUCER = 1 << 17
 _MOST_ROWS = 1 << 19
 
 
+class Columns(NamedTuple):
+    """The names of the columns that a mapper reads, in their order. The label comes last."""
+
+    table: str
+    keys: Sequence[str]
+    items: Sequence[str]
+    has_label: bool
+
+
 def send_rows(
-    read: Reader, about: str, reducers: int, part: int, batches: Iterator[Batch], side: Side
+    read: Reader, columns: Columns, reducers: int, part: int, batches: Iterator[Batch], side: Side
 ) -> Iterator[tuple[int, Batch]]:
-    """The mapper. `about` names the table and its key at the start of a message."""
-    sender = _Sender(about, reducers)
+    """The mapper."""
+    about = f"In {columns.table}, the key {' or '.join(columns.keys)}"
+    sender, tally = _Sender(about, reducers), LabelTally() if columns.has_label else None
     for rows in filter(len, read(part, batches)):
-        sender.add(rows)
+        keys, values = rows.columns[: len(columns.keys)], rows.columns[len(columns.keys) :]
+        if tally:
+            tally.add(*values)
+        if len(columns.items) == 1:
+            sender.add(keys, values[0])
+        else:
+            for name, items in zip(columns.items, values, strict=True):
+                sender.add(keys, _with_column_name(name, items))
         if sender.rows >= min(_ROWS_A_REDUCER * reducers, _MOST_ROWS):
             yield from sender.send()
     yield from sender.send()
+    for batch in tally.batches() if tally else ():
+        yield part % reducers, batch
 
 
 def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> Iterator[Batch]:
@@ -51,6 +72,9 @@ def join_rows(memory: int, part: int, batches: Iterator[Batch], side: Side) -> I
     items, keys = Coder(), Coder(slots_a_value=2)
     recode, held, size = np.empty(0, np.uint32), [], 0
     for batch in batches:
+        if batch.name == LABELS:
+            yield batch
+            continue
         if batch.name == _NEW_ITEMS:
             # Each mapper sends a code's item before it uses the code, so one table serves them all.
             theirs = batch["code"]
@@ -85,9 +109,8 @@ class _Sender:
         # Each reducer has a bit for each item, which is set once the item's value has been sent.
         self._sent: dict[int, Array] = defaultdict(lambda: np.zeros(1, np.uint8))
 
-    def add(self, rows: pa.RecordBatch) -> None:
-        *columns, items = rows.columns
-        columns = [cells.plain(column) for column in columns]
+    def add(self, key_columns: Sequence[pa.Array], items: pa.Array) -> None:
+        columns, rows = [cells.plain(column) for column in key_columns], len(items)
         starts = _segment_starts(columns)
         bounds = np.append(starts, len(items))
         if cells.is_list(items.type):
@@ -95,7 +118,7 @@ class _Sender:
             sizes = np.where(cells.flags(pc.is_valid(sizes)), arrays.to_numpy(sizes), 0)
             bounds, items = np.append(0, np.cumsum(sizes))[bounds], items.flatten()
         codes, lengths = self._items.encode(items), np.diff(bounds).astype(np.uint32)
-        if len(starts) < len(rows):
+        if len(starts) < rows:
             columns = [column.take(arrays.to_arrow(starts)) for column in columns]
         keys = _as_keys(columns)
         if keys.null_count:
@@ -109,7 +132,7 @@ class _Sender:
             targets = ((hashes >> 32) * self._reducers >> 32).astype(np.uint32)
             self._keys.append(keys)
             self._segments.append(Segments(targets, lengths, codes))
-            self.rows += len(rows)
+            self.rows += rows
 
     def send(self) -> Iterator[tuple[int, Batch]]:
         if not self._keys:
@@ -151,6 +174,14 @@ class _Sender:
                 f"{self._about} is empty in a row with the item {item!r}. "
                 "Fill it in, or remove such rows."
             )
+
+
+def _with_column_name(name: str, items: pa.Array) -> pa.Array:
+    """Items from several columns are `column=value`, so that product 7 is not aisle 7."""
+    if not cells.is_list(items.type):
+        return cells.as_attributes(name, items)
+    lists = items.cast(pa.large_list(items.type.value_type))
+    return pa.LargeListArray.from_arrays(lists.offsets, cells.as_attributes(name, lists.values))
 
 
 def _segment_starts(columns: Sequence[pa.Array]) -> Array:

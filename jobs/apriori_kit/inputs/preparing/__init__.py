@@ -1,0 +1,1 @@
+"""Prepares an export while it is loaded: drops rows and items, names codes, and cuts numbers."""
