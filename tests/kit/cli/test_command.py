@@ -41,10 +41,17 @@ def names(folder):
     return sorted(each.name for each in folder.iterdir())
 
 
+def after_reading(said):
+    """The messages after the line that says how the input was read."""
+    first, _, rest = said.partition("\n")
+    return rest if " was read as " in first else said
+
+
 def test_results_go_to_standard_output_and_messages_to_standard_error(baskets, tmp_path):
     done = run("itemsets", baskets, "--min-count", 2, "--record", tmp_path / "record.json")
     assert (done.returncode, sorted(done.stdout.splitlines())) == (0, ["a (3)", "a b (2)", "b (2)"])
-    assert done.stderr.startswith("3 itemsets with a count of at least 2 in 3 baskets")
+    assert "was read as a basket a row (split at white space; no header): 3 baskets" in done.stderr
+    assert after_reading(done.stderr).startswith("3 itemsets with a count of at least 2 in 3 baskets")
     record = json.loads((tmp_path / "record.json").read_text())
     assert record["itemsets_by_length"] == {"1": 2, "2": 1}
     assert (record["settings"]["algorithm"], record["versions"]["apriori-kit"]) == (
@@ -77,7 +84,7 @@ def test_a_failure_is_a_line_or_two_and_leaves_no_output(baskets, arguments, cod
     done = run(command, "-o", "out.csv", "--record", "record.json", *rest, cwd=baskets.parent)
     assert (done.returncode, done.stdout) == (code, "")
     assert cause in done.stderr
-    assert len(done.stderr.splitlines()) <= 2
+    assert len(after_reading(done.stderr).splitlines()) <= 2
     assert set(names(baskets.parent)) - {"record.json"} == {"baskets.txt", "empty.dat"}
 
 
@@ -154,7 +161,8 @@ def test_a_full_disk(large, tmp_path, name):
     (tmp_path / name).write_text("earlier")
     asked = ("--min-count", 1, "-o", name)
     done = run("itemsets", large, *asked, cwd=tmp_path, preexec_fn=disk_of(2**20))
-    assert (done.returncode, done.stderr) == (1, f"Cannot write {name}: file too large.\n")
+    said = after_reading(done.stderr)
+    assert (done.returncode, said) == (1, f"Cannot write {name}: file too large.\n")
     assert (names(tmp_path), (tmp_path / name).read_text()) == (["large.dat", name], "earlier")
 
 
@@ -200,7 +208,7 @@ def test_a_closed_pipe_ends_the_run_quietly(large, tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline().endswith(b"(1)\n")
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert after_reading(process.stderr.read().decode()) == ""
     assert names(tmp_path) == ["large.dat"]
 
 
@@ -231,7 +239,7 @@ def test_memory_does_not_grow_with_a_result_that_is_written(large):
 
 def test_too_many_itemsets_for_rules_gets_ways_out_that_rules_accepts(large):
     done = run("rules", large, "--min-count", 1, "--min-confidence", 1, "--memory", "32m")
-    assert done.stderr.startswith("The rules would come from 67,108,863 itemsets")
+    assert after_reading(done.stderr).startswith("The rules would come from 67,108,863 itemsets")
     assert done.stderr.endswith("Ask for less with --max-length or a higher support.\n")
 
 

@@ -101,7 +101,8 @@ def test_ctrl_c_leaves_nothing(place, tmp_path, moment):
         assert moment in words
         process.send_signal(signal.SIGINT)
         said = process.communicate(timeout=_HUNG)[1]
-    assert (process.returncode, said.strip()) == (130, "Stopped. Nothing was written.")
+    said = [line for line in said.strip().splitlines() if line and " was read as " not in line]
+    assert (process.returncode, said) == (130, ["Stopped. Nothing was written."])
     assert_nothing_is_left(family, place)
 
 
