@@ -50,7 +50,7 @@ RULES = Form(
     "rules",
     ("antecedent", "consequent"),
     (*MEASURES, "p_value", "p_adjusted"),
-    ("lift", "confidence", "count"),
+    ("leverage", "confidence", "count"),
     "{antecedent} => {consequent} ({count}, {confidence}, {lift})",
 )
 
