@@ -1,1 +1,1 @@
-"""Itemsets and rules as tables, as files, and as the explorer page."""
+"""Itemsets and rules as tables, as files, as a workbook and as the explorer page."""

@@ -24,8 +24,9 @@ class LineFormat(NamedTuple):
     header: str
     line: str  # a template with a {name} for each column; the lists of items come first
     spell: Callable[[Any], str]  # gives the text of an item
-    between: str  # the items of a list
+    between: str  # the text between the items of a list
     infinity: str = "inf"
+    digits: int | None = None  # the significant digits that a measure keeps, if not all
 
 
 def as_json(item: Any) -> str:
@@ -39,6 +40,11 @@ def as_word(item: Any) -> str:
     if not text.isprintable():
         return json.dumps(text)
     return as_json(text) if re.search(r' |^"|^=>$', text) else text
+
+
+def as_listed(item: str) -> str:
+    """An item in a list with commas. It is quoted only if it could be misread there."""
+    return as_json(item) if re.search(r'[,\x00-\x1f]|^"', item) else item
 
 
 def _as_csv(item: Any) -> str:
@@ -58,7 +64,7 @@ def json_lines(form: Form) -> LineFormat:
 
 
 def plain_lines(form: Form) -> LineFormat:
-    return LineFormat("", form.line, as_word, " ")
+    return LineFormat("", form.line, as_word, " ", digits=4)
 
 
 @contextmanager
@@ -109,6 +115,8 @@ class _Renderer:
 
         Numbers repeat, and finding one again is quicker than formatting it.
         """
+        if self._format.digits and column.dtype.kind == "f":
+            column = _rounded(column, self._format.digits)
         numbers = pc.dictionary_encode(arrays.to_arrow(column))
         spelled = numbers.dictionary.cast(pa.large_string())
         if column.dtype.kind == "f":
@@ -116,6 +124,14 @@ class _Renderer:
                 pc.is_inf(numbers.dictionary), arrays.text(self._format.infinity), spelled
             )
         return spelled, arrays.to_numpy(numbers.indices)
+
+
+def _rounded(numbers: Array, digits: int) -> Array:
+    """Rounds to that many significant digits, but keeps every digit before the point."""
+    exponents = np.floor(np.log10(np.abs(numbers), out=np.zeros(len(numbers)), where=numbers != 0))
+    scales = 10 ** np.maximum(digits - 1 - exponents, 0)
+    rounded: Array = np.rint(numbers * scales) / scales
+    return rounded
 
 
 def _vocabulary(texts: list[pa.Array]) -> Vocabulary:

@@ -1,47 +1,50 @@
-"""Shows a result's top rows to a person: in a terminal, in a notebook, or as the explorer."""
+"""Shows a result's top rows to a person, in a terminal or in a notebook."""
 
 import html
-import json
-import math
+import itertools
+import shutil
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import resources
 from typing import Any
 
 from apriori_kit.answers.decoder import Decoder
-from apriori_kit.output.text import as_json, as_word
+from apriori_kit.output.text import as_listed, as_word
 from apriori_kit.output.top_rows import TopRows
 from apriori_kit.output.writer import Writer
 
-TABLE_ROWS, PAGE_ROWS = 20, 20_000
-_SHOWN = ("items", "antecedent", "consequent", "count", "support", "confidence", "lift")
-_WIDEST_CELL = 60
-
-
-@contextmanager
-def writing_page(stream: Any, decoder: Decoder) -> Iterator[Writer]:
-    top_rows = TopRows(decoder, PAGE_ROWS)
-    yield Writer(top_rows.pick, top_rows.add)
-    stream.write(as_page(top_rows).encode())
+TABLE_ROWS = 20
+SORTED_ROWS = 200  # A terminal shows a top list of 100 whole, even if it has many ties.
+_SHOWN = ("items", "antecedent", "consequent", "count", "support", "confidence", "lift", "leverage")
+_LONGEST_ITEM = 80
+_NARROWEST_ITEMS = 16  # A column of items is not wrapped to less than this.
+_GAP = "  "
 
 
 @contextmanager
 def writing_table(stream: Any, decoder: Decoder) -> Iterator[Writer]:
-    top_rows = TopRows(decoder, TABLE_ROWS)
+    top_rows = TopRows(decoder, TABLE_ROWS if decoder.notes.order is None else SORTED_ROWS)
     yield Writer(top_rows.pick, top_rows.add)
-    rest = " For them all, add -o FILE, or pipe the output." * (top_rows.total > TABLE_ROWS)
-    stream.write(f"{as_text(top_rows)}{rest}\n".encode())
+    rest = " For them all, add -o FILE, or pipe the output." * (top_rows.total > top_rows.most)
+    stream.write(f"{as_text(top_rows, shutil.get_terminal_size().columns)}{rest}\n".encode())
 
 
-def as_text(top_rows: TopRows) -> str:
+def as_text(top_rows: TopRows, line_width: int = 120) -> str:
+    """A table with its caption. Items that would not fit in `line_width` go on in further lines."""
     names, rows = _cells(top_rows)
+    if not rows:
+        return top_rows.caption()
+    sides = len(top_rows.decoder.form.lists)
     widths = [max(map(len, column)) for column in zip(names, *rows, strict=True)]
-    pads = [str.ljust if name in top_rows.decoder.form.lists else str.rjust for name in names]
+    room = line_width - sum(widths[sides:]) - len(_GAP) * (len(names) - 1)
+    widths[:sides] = _narrowed(widths[:sides], room)
+    pads = [str.ljust] * sides + [str.rjust] * (len(names) - sides)
     lines = [
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
-        for row in ([names, *rows] if rows else [])
+        _GAP.join(pad(text, width) for pad, text, width in zip(pads, line, widths, strict=True))
+        for row in [names, *rows]
+        for line in itertools.zip_longest(*map(_wrapped, row, widths, strict=True), fillvalue="")
     ]
-    return "\n".join([*lines, top_rows.caption()])
+    return "\n".join([*map(str.rstrip, lines), top_rows.caption()])
 
 
 def as_html(top_rows: TopRows, remark: str) -> str:
@@ -57,39 +60,31 @@ def as_html(top_rows: TopRows, remark: str) -> str:
     )
 
 
-def as_page(top_rows: TopRows) -> str:
-    def plain(value: Any) -> Any:
-        if isinstance(value, list):
-            return [*map(str, value)]
-        return value if math.isfinite(value) else None
+def _narrowed(widths: list[int], room: int) -> list[int]:
+    """Narrows the widest columns of items until they all fit in `room`, if they can."""
+    limit = max(widths)
+    while limit > _NARROWEST_ITEMS and sum(min(each, limit) for each in widths) > room:
+        limit -= 1
+    return [min(each, limit) for each in widths]
 
-    form = top_rows.decoder.form
-    data = {
-        "noun": form.noun,
-        "caption": top_rows.caption(),
-        "lists": form.lists,
-        "columns": top_rows.decoder.schema.names,
-        "rankedBy": form.ranked_by[0],
-        "rows": [[*map(plain, row.values())] for row in top_rows.rows()],
-    }
-    page = resources.files(__package__).joinpath("explorer.html").read_text(encoding="utf-8")
-    # With no "<" in the data, no item can end its script element.
-    return page.replace('"DATA"', json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"))
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    return textwrap.wrap(cell, width, subsequent_indent=" ", break_on_hyphens=False)
 
 
 def _cells(top_rows: TopRows) -> tuple[list[str], list[list[str]]]:
-    names = [name for name in top_rows.decoder.schema.names if name in _SHOWN]
+    names = [name for name in top_rows.decoder.schema.names if name in (*_SHOWN, top_rows.order)]
     return names, [[_cell(row[name]) for name in names] for row in top_rows.rows()]
 
 
 def _cell(value: Any) -> str:
-    if not isinstance(value, list):
-        return f"{value:,}" if isinstance(value, int) else f"{value:#.4g}".rstrip(".")
-    text = ", ".join(map(_item, map(str, value)))
-    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
+    if isinstance(value, list):
+        return ", ".join(_item(str(item)) for item in value)
+    return f"{value:,}" if isinstance(value, int) else f"{value:#.4g}".rstrip(".")
 
 
 def _item(text: str) -> str:
-    if not text.isprintable():
-        return as_word(text)
-    return as_json(text) if "," in text else text
+    """A very long item loses its middle, because names often differ only at one end."""
+    if len(text) > _LONGEST_ITEM:
+        text = f"{text[: _LONGEST_ITEM // 2]}…{text[1 - _LONGEST_ITEM // 2 :]}"
+    return as_listed(text) if text.isprintable() else as_word(text)

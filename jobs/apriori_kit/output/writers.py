@@ -1,4 +1,4 @@
-"""A sink is a stream with the format that rows are written to it in."""
+"""Opens sinks. A sink is a stream, together with the format in which rows are written to it."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager

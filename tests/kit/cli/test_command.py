@@ -69,7 +69,7 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(baskets, t
         ("itemsets baskets.txt --min-cuont 2", 2, "--min-count"),
         ("itemsets baskets.txt --min-count 1 --memory 1m", 2, "too little"),
         ("itemsets baskets.txt --min-count 1 --max-results 2", 1, "has 7 itemsets"),
-        ("itemsets baskets.txt --min-count 1 -o out.xlsx", 2, "End it in .parquet"),
+        ("itemsets baskets.txt --min-count 1 -o out.docx", 2, "End it in .parquet"),
         ("itemsets baskets.txt --min-count 1 -o absent/out.csv", 2, "Cannot write absent/out.csv"),
         ("itemsets baskets.txt --min-count 1 -o baskets.txt", 2, "would be overwritten"),
         ("itemsets - --min-count 1", 2, "Standard input"),

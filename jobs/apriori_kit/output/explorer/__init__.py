@@ -1,0 +1,1 @@
+"""The explorer, which is one offline page for reading itemsets or rules."""
