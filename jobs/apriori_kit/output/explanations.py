@@ -93,6 +93,9 @@ COLUMNS = {
 _OPTION_TITLES = {
     "basket": "Basket column",
     "item": "Item column",
+    "items": "Different items",
+    "label": "Items named by",
+    "bins": "Edges of the bins",
     "where": "Input rows kept",
     "exclude": "Items left out",
     "top": "Top list of",
@@ -121,9 +124,14 @@ def what_was_mined(decoder: Decoder, total: int) -> list[tuple[str, str]]:
     facts, notes = decoder.facts, decoder.notes
     support = 100 * facts.min_count / max(facts.baskets, 1)
     lengths = {"min_length": facts.min_length > 1 and facts.min_length}
+    # The items already show their labels, and the columns of a wide table that they are from.
+    is_wide = notes.reading.get("layout") in ("one-hot", "attributes")
+    reading = (
+        notes.reading | {"labels": None, "baskets": None} | ({"item": None} if is_wide else {})
+    )
     lines = {
         "Data": notes.source,
-        **_titled(notes.reading),
+        **_titled(reading),
         "Baskets": f"{facts.baskets:,}",
         noun_of(decoder).capitalize(): f"{total:,}",
         "Minimum count": f"{facts.min_count:,}, which is {support:.3g}% of the baskets",
@@ -151,6 +159,13 @@ def _title(keyword: str) -> str:
 
 def _in_words(value: Any) -> str:
     if isinstance(value, list | tuple):
-        return "; ".join(map(_in_words, value))
-    text = "yes" if value is True else str(value)
-    return text if text.isprintable() else repr(text)
+        # A number in a list may be an item's code, which takes no commas.
+        return "; ".join(_in_words(str(each)) for each in value)
+    if isinstance(value, dict):
+        return ". ".join(f"{_in_words(key)}: {_in_words(each)}" for key, each in value.items())
+    if isinstance(value, float):
+        return f"{value:,.6g}"
+    if isinstance(value, int):
+        return "yes" if value is True else f"{value:,}"
+    text = str(value)
+    return text if text.isprintable() and text.strip() else repr(text)

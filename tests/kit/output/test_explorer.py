@@ -256,7 +256,7 @@ def test_items_stay_text(open_page, tmp_path):
     page.choose(AWKWARD[3])
     page.browser.refresh()
     page.wait_for(lambda: page.each("#chosen bdi") == AWKWARD[3:])
-    assert (page.browser.title, page.each("img, b")) == (f"Rules of {MARKUP}", [])
+    assert (page.browser.title, page.each("img, b")) == (f"Rules: {MARKUP}", [])
     expected = having(rules.to_arrow().to_pylist(), AWKWARD[3])
     assert sorted(page.saved_csv(tmp_path), key=sides) == sorted(expected, key=sides)
 

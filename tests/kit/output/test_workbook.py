@@ -68,6 +68,22 @@ def test_a_sorted_result_keeps_its_order_and_says_what_was_mined(tmp_path):
     assert book["About"]["B2"].data_type == "s"
 
 
+def test_says_how_a_file_was_read(tmp_path):
+    path = tmp_path / "orders.csv"
+    path.write_text("order,code,name,n\n1,7,tea,1\n1,8,jam,1\n2,7,tea,1\n3,8,jam,1\n3,7,tea,-1\n")
+    reading = {"basket": "order", "item": "code", "label": "name", "where": "n>0"}
+    ak.itemsets(path, min_count=1, output=tmp_path / "out.xlsx", **reading)
+    about = dict(openpyxl.load_workbook(tmp_path / "out.xlsx")["About"].values)
+    assert about.items() >= {
+        ("Data", "orders.csv"),
+        ("Basket column", "order"),
+        ("Input rows kept", "n>0"),
+        ("Items named by", "name"),
+        ("Mean basket size", "1.33333"),
+    }
+    assert "Labels" not in about
+
+
 def test_items_stay_text(tmp_path):
     plain = ["=1+1", "{=SUM(A1)}", "+1", "@x", "007", "https://example.org", "<r>&</r>", '6" pot']
     baskets = [[item] for item in plain] + [["nuts, salted"], ["nuts", "salted"], ['"a'], ["a\1b"]]

@@ -21,7 +21,7 @@ function leftOut() {
 
 function drawHeader() {
   const terms = (pairs) => pairs.flatMap(([title, text]) => [element("dt", {}, title), element("dd", {}, text)]);
-  const title = data.fullNoun[0].toUpperCase() + data.fullNoun.slice(1) + (data.source ? ` of ${data.source}` : "");
+  const title = data.fullNoun[0].toUpperCase() + data.fullNoun.slice(1) + (data.source ? `: ${data.source}` : "");
   document.title = $("h1").textContent = title;
   document.body.className = data.noun;
   $("#summary").textContent = `${counted(data.total, data.fullNoun)} from ${counted(data.baskets, "baskets")}, with a count of at least ${whole(data.minCount)}.`
