@@ -26,7 +26,7 @@ def test_the_readmes_examples(tmp_path):
     assert "item='milk'" in run_block(code, "python", tmp_path)
 
 
-@pytest.mark.parametrize("page", ["input", "itemsets", "rules", "mlxtend", "generator"])
+@pytest.mark.parametrize("page", ["input", "itemsets", "rules", "explorer", "mlxtend", "generator"])
 def test_the_examples_run(page, tmp_path):
     (tmp_path / "baskets.dat").write_text("1 2\n")
     (tmp_path / "orders.csv").write_text("Date,Order,Product\nMay,1,tea\n")
