@@ -129,9 +129,11 @@ def test_a_terminal_gets_a_table(baskets):
     terminal = Terminal("rules", baskets, "--min-count", 2, "--min-confidence", 1)
     terminal.read_until("this machine")
     assert terminal.wait() == 0
-    assert [line.split() for line in terminal.shown.splitlines()[:2]] == [
-        ["antecedent", "consequent", "count", "support", "confidence", "lift"],
-        ["b", "a", "2", "0.6667", "1.000", "1.000"],
+    reading, *table = terminal.shown.splitlines()
+    assert "was read as" in reading
+    assert [line.split() for line in table[:2]] == [
+        ["antecedent", "consequent", "count", "support", "confidence", "lift", "leverage"],
+        ["b", "a", "2", "0.6667", "1.000", "1.000", "0.000"],
     ]
 
 
