@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from apriori_kit.api.keywords import ItemsetKeywords, RuleKeywords
+from apriori_kit.api.keywords import RuleMiningKeywords
 
 MODULES = ("apriori_kit", "apriori_kit.mlxtend", "apriori_kit.spark", "apriori_kit.research")
 INTRODUCTION = """\
@@ -60,7 +60,7 @@ def _signature(function: Any) -> str:
 
 def _arguments(function: Any, section: str) -> str:
     """A table of a docstring's arguments. An argument's later lines are indented further."""
-    types = ItemsetKeywords.__annotations__ | RuleKeywords.__annotations__
+    types = RuleMiningKeywords.__annotations__
     types = {name: annotationlib.type_repr(kind) for name, kind in types.items()}
     types |= annotationlib.get_annotations(function, format=_AS_TEXT)
     rows = ["| Argument | Type | Meaning |", "|---|---|---|"]

@@ -6,21 +6,25 @@
 [{'items': ['milk', 'tea'], 'count': 2}]
 """
 
-from apriori_kit.api.functions import itemsets, load
+from apriori_kit.api.functions import itemsets, load, rules
 from apriori_kit.errors import AprioriError, BudgetError, InputError, RunError
 from apriori_kit.version import VERSION
 lazy from apriori_kit.answers.recommender import Recommendation
 lazy from apriori_kit.api.results import Itemsets, Rules
+lazy from apriori_kit.api.rows import Itemset, Rule
 
 __version__ = VERSION
 __all__ = [
     "AprioriError",
     "BudgetError",
     "InputError",
+    "Itemset",
     "Itemsets",
     "Recommendation",
+    "Rule",
     "Rules",
     "RunError",
     "itemsets",
     "load",
+    "rules",
 ]

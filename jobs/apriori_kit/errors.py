@@ -48,6 +48,10 @@ class BudgetError(RunError):
     def __str__(self) -> str:
         return f"{self.cause}.\n{self.ways_out}."
 
+    def add_way_out(self, sentence: str) -> None:
+        self.ways_out += f". {sentence}"
+        self.args = (self.args[0], self.ways_out, *self.args[2:])
+
 
 class AnswerTooLargeError(BudgetError):
     """The answer itself would pass a budget. `excess` gives its size and that budget."""

@@ -27,7 +27,7 @@ class Algorithm:
     default_counter: the counter that it uses unless told otherwise, or None if it has no
         candidates.
     has_job_per_level: whether it runs many short jobs, so that small inputs want few blocks.
-    finds_top_k: whether it can run without a threshold.
+    finds_top_k: whether it can run without a threshold, and search for just some itemsets.
     """
 
     load: Callable[[], FindAnswer]

@@ -1,7 +1,8 @@
 """Gives a driver what it works with: the loaded baskets, the threshold, and a way to run jobs."""
 
+import copy
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ class Run:
 
     runner: Runner
     blocks: Blocks
+    load_again: Callable[[], Blocks]
     partitioning: Partitioning
     query: ItemsetQuery
     execution: Execution
@@ -34,6 +36,7 @@ class Run:
         # The run record lists the jobs that load and move baskets apart from the algorithm's.
         self.loading_jobs = self.runner.jobs[:]
         self.runner.jobs.clear()
+        self.has_freed_baskets = False
 
     @property
     def engine(self) -> Engine[Any]:
@@ -59,6 +62,19 @@ class Run:
         # Whether an itemset is closed or maximal shows only in the level after it.
         longest = min(self.query.lengths.longest + (self.query.kind != "all"), NO_LIMIT)
         return Limits(self.capacity.task_memory, self.max_results, longest)
+
+    def asking(
+        self, query: ItemsetQuery, *, min_count: int | None = None, max_results: int | None = None
+    ) -> Run:
+        """A run over the same baskets with another query. By default it keeps this threshold."""
+        other = copy.copy(self)
+        other.query, other.min_count = query, min_count or self.min_count
+        other.max_results = max_results or self.max_results
+        return other
+
+    def load_again_if_freed(self) -> None:
+        if self.has_freed_baskets:
+            self.blocks, self.has_freed_baskets = self.load_again(), False
 
     def side(self) -> dict[str, Array]:
         """The side data that a job must carry for its mappers to make a Block."""

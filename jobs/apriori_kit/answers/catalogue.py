@@ -19,12 +19,31 @@ _SEEDS = 4  # two itemsets whose hashes collide under every seed are taken to be
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class NumberedItemsets:
     """Itemset i has the labels `items[offsets[i]:offsets[i + 1]]`, and the count `counts[i]`."""
 
     offsets: Array
     items: Array
     counts: Array
+
+    @cached_property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets).astype(np.int32)
+
+    def take(self, numbers: Array) -> Lists:
+        """The labels of the itemsets with those numbers."""
+        numbers, offsets = np.ascontiguousarray(numbers), arrays.empty(len(numbers) + 1, np.int32)
+        offsets[0] = 0
+        np.cumsum(self.lengths.take(numbers), out=offsets[1:])
+        items = arrays.empty(int(offsets[-1]) + LANES, np.uint32)
+        take_itemsets(self.offsets, self.items, numbers, offsets, items)
+        return Lists(offsets, items[: offsets[-1]])
+
+
+@dataclass(frozen=True)
+class Catalogue(NumberedItemsets):
+    """Numbered itemsets, with the decoder of their labels and an index to look them up in."""
+
     decoder: Decoder
 
     @classmethod
@@ -47,21 +66,9 @@ class Catalogue:
         raise InputError("An itemset is there twice, or is empty.")
 
     @cached_property
-    def lengths(self) -> Array:
-        return np.diff(self.offsets).astype(np.int32)
-
     def item_counts(self) -> Array:
         """The count of each single item, by its label."""
         alone = np.flatnonzero(self.lengths == 1)
         counts = np.zeros(len(self.decoder.values), np.uint32)
         counts[self.items[self.offsets[alone]]] = self.counts[alone]
         return counts
-
-    def take(self, numbers: Array) -> Lists:
-        """The labels of the itemsets with those numbers."""
-        numbers, offsets = np.ascontiguousarray(numbers), arrays.empty(len(numbers) + 1, np.int32)
-        offsets[0] = 0
-        np.cumsum(self.lengths.take(numbers), out=offsets[1:])
-        items = arrays.empty(int(offsets[-1]) + LANES, np.uint32)
-        take_itemsets(self.offsets, self.items, numbers, offsets, items)
-        return Lists(offsets, items[: offsets[-1]])

@@ -74,6 +74,7 @@ class Notes:
     reading: dict[str, Any] = field(default_factory=dict)  # how the input became baskets
     filters: dict[str, Any] = field(default_factory=dict)  # the options that chose the rows
     order: str | None = None  # the column that the rows are sorted by, if they are sorted
+    rules_tested: int | None = None  # the number of rules that `p_adjusted` corrects for
 
 
 class Decoder:
@@ -93,6 +94,12 @@ class Decoder:
                 NOTES_KEY: json.dumps(asdict(self.notes), default=str),
             },
         )
+
+    def replace(
+        self, *, facts: Facts | None = None, form: Form | None = None, notes: Notes | None = None
+    ) -> Decoder:
+        """A decoder of the same values, for other rows."""
+        return Decoder(self.values, facts or self.facts, form or self.form, notes or self.notes)
 
     def columns(self, chunk: Chunk) -> Columns:
         counts, supports = (arrays.empty(len(chunk.counts), t) for t in (np.int64, np.float64))

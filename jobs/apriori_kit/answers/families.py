@@ -42,6 +42,11 @@ class Families(NamedTuple):
         return cls(batch.lists("items"), batch["required"], batch["count"])
 
     @classmethod
+    def of(cls, chunk: Chunk) -> Families:
+        """A family for each itemset, with no optional items."""
+        return cls(chunk.items, np.diff(chunk.items.offsets).astype(np.uint32), chunk.counts)
+
+    @classmethod
     def joined(cls, groups: Sequence[Families]) -> Families:
         """Concatenates groups of families. None may be a slice, as `sliced` gives."""
         if len(groups) == 1:
@@ -68,6 +73,11 @@ class Families(NamedTuple):
             Families(Lists(offsets[a : b + 1], values), self.required[a:b], self.counts[a:b])
             for a, b in itertools.pairwise(cuts)
         ]
+
+    def take(self, is_kept: Array) -> Families:
+        places = np.flatnonzero(is_kept)
+        items = arrays.to_lists(arrays.to_arrow(self.items).take(arrays.to_arrow(places)))
+        return Families(items, self.required[places], self.counts[places])
 
     def to_batch(self) -> Batch:
         return Batch.of(FAMILIES, items=self.items, required=self.required, count=self.counts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from apriori_kit import arrays
 from apriori_kit.answers.decoder import Decoder
-from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, RuleRows
+from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, RuleRows, joined
 from apriori_kit.arrays import Array
 from apriori_kit.errors import InputError
 from apriori_kit.options.values import as_items
@@ -31,7 +31,7 @@ class Recommender:
 
     def __init__(self, rows: RuleRows, decoder: Decoder) -> None:
         self._rows, self._decoder = rows, decoder
-        rules = np.concatenate([np.empty((0, 3), np.uint32), *rows.batches])
+        rules = joined(rows.batches)
         self._rules = rules[np.argsort(rules[:, ANTECEDENT], kind="stable")]
         antecedents, self._sizes = np.unique(self._rules[:, ANTECEDENT], return_counts=True)
         self._starts = np.cumsum(self._sizes) - self._sizes

@@ -1,7 +1,7 @@
 """Rules that are held as the numbers of their itemsets, and measured a batch at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from apriori_kit.kernels.answers.measures import MEASURES, fill_p_values, measur
 T = TypeVar("T")
 
 ANTECEDENT, CONSEQUENT, BOTH = range(3)  # a batch has a row for each rule: these itemsets' numbers
+_RULES_PER_BATCH = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -34,21 +35,47 @@ class RuleRows:
 
         return parallel.stream_batched(work, self.batches, threads=self.threads, ahead=ahead)
 
+    def only(self, rules: Array) -> RuleRows:
+        """These rules of the same catalogue, in this order."""
+        starts = range(0, len(rules), _RULES_PER_BATCH)
+        batches = [rules[start : start + _RULES_PER_BATCH] for start in starts]
+        return replace(self, batches=batches, size=len(rules))
+
     def columns(self, batch: Array) -> Columns:
-        catalogue, baskets = self.catalogue, self.catalogue.decoder.facts.baskets
-        counts = [
-            catalogue.counts.take(batch[:, side]).astype(float)
-            for side in (BOTH, ANTECEDENT, CONSEQUENT)
-        ]
-        p_values = fisher(counts[0], counts[1], counts[2], baskets)
+        counts = self._counts(batch)
         return {
-            "antecedent": catalogue.take(batch[:, ANTECEDENT]),
-            "consequent": catalogue.take(batch[:, CONSEQUENT]),
-            "count": counts[0].astype(np.int64),
-            **measured(counts[0], counts[1], counts[2], baskets),
-            "p_value": p_values,
-            "p_adjusted": np.minimum(p_values * self.tested, 1),
+            "antecedent": self.catalogue.take(batch[:, ANTECEDENT]),
+            "consequent": self.catalogue.take(batch[:, CONSEQUENT]),
+            **self._measures(*counts),
+            **self._p_values(*counts),
         }
+
+    def column(self, batch: Array, name: str) -> Array:
+        """One column of numbers. The p-values take longest, so they are made only if wanted."""
+        make = self._p_values if name in ("p_value", "p_adjusted") else self._measures
+        return make(*self._counts(batch))[name]
+
+    def within_p_value(self, rules: Array, most: float) -> Array:
+        return rules[self.column(rules, "p_adjusted") <= most] if most < 1 else rules
+
+    def _counts(self, batch: Array) -> list[Array]:
+        counts = self.catalogue.counts
+        return [
+            counts.take(batch[:, side]).astype(float) for side in (BOTH, ANTECEDENT, CONSEQUENT)
+        ]
+
+    def _measures(self, both: Array, left: Array, right: Array) -> dict[str, Array]:
+        baskets = self.catalogue.decoder.facts.baskets
+        return {"count": both.astype(np.int64), **measured(both, left, right, baskets)}
+
+    def _p_values(self, both: Array, left: Array, right: Array) -> dict[str, Array]:
+        p_values = fisher(both, left, right, self.catalogue.decoder.facts.baskets)
+        return {"p_value": p_values, "p_adjusted": np.minimum(p_values * self.tested, 1)}
+
+
+def joined(batches: Iterable[Array]) -> Array:
+    """The rules of some batches, or of none, as one array."""
+    return np.concatenate([np.empty((0, 3), np.uint32), *batches])
 
 
 def measured(both: Array, left: Array, right: Array, baskets: float) -> dict[str, Array]:

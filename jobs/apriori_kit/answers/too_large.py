@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from apriori_kit.errors import AnswerTooLargeError, ErrorKind
 from apriori_kit.options.naming import option
-from apriori_kit.options.query import ItemsetQuery
+from apriori_kit.options.query import ItemsetQuery, RuleQuery
 from apriori_kit.options.sizes import format_size
 
 _EXACT = 2**53  # sizes are added up as floats, which are exact below this
@@ -45,7 +45,23 @@ def itemsets(size: float, query: ItemsetQuery, *, is_whole: bool) -> Oversize:
     return Oversize(f"{_in_words(size, is_whole)} itemsets", ways_out)
 
 
-def rules(size: float, *, is_whole: bool) -> Oversize:
+def for_rules(error: AnswerTooLargeError, query: RuleQuery) -> AnswerTooLargeError:
+    """The refusal of the itemsets that some rules would be made from."""
+    if query.top:
+        ways_out = f"Ask for less with {option(max_length=3)}, a lower {option('top')} or a support"
+        subject = f"The best {query.top:,} rules would have to be chosen"
+    else:
+        ways_out = f"Ask for less with {option('max_length')} or a higher support"
+        subject = "The rules would come"
+    refusal = AnswerTooLargeError(error.excess, ways_out, error.kind)
+    refusal.cause = f"{subject} from {error.excess}"
+    return refusal
+
+
+def rules(size: float, query: RuleQuery, *, is_whole: bool) -> Oversize:
+    if query.top:
+        ways_out = f"Ask for less with a lower {option('top')}, or another {option('by')}"
+        return Oversize(f"{_in_words(size, is_whole)} rules with the ties", ways_out)
     return Oversize(
         f"{_in_words(size, is_whole)} rules",
         f"Ask for less with {option(max_consequent=1)}, {option(prune_redundant=True)}, "

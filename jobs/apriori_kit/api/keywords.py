@@ -10,14 +10,19 @@ from typing import Literal, TypedDict
 from apriori_kit.options.declaring import Declaration
 
 
-class _RunKeywords(TypedDict, total=False):
+class _QueryKeywords(TypedDict, total=False):
+    min_support: float | str | None
+    min_count: int | None
+    min_length: int | None
+    max_length: int | None
+
+
+class _RunKeywords(_QueryKeywords, total=False):
     engine: str | None
     maps: int | None
     threads: int | None
     memory: int | str | None
     max_results: int | None
-    min_length: int | None
-    max_length: int | None
 
 
 class ItemsetKeywords(_RunKeywords, total=False):
@@ -31,8 +36,6 @@ class ItemsetKeywords(_RunKeywords, total=False):
     exclude: object
     label: Hashable | None
     bins: int | None
-    min_support: float | str | None
-    min_count: int | None
     top: int | None
     kind: Literal["all", "closed", "maximal"] | None
     algorithm: str | None
@@ -41,13 +44,32 @@ class ItemsetKeywords(_RunKeywords, total=False):
     reduces: int | None
 
 
-class RuleKeywords(_RunKeywords, total=False):
+class ItemsetFilterKeywords(_QueryKeywords, total=False):
+    contains: object
+
+
+class RuleFilterKeywords(_QueryKeywords, total=False):
+    """These lack `min_confidence`, which each function has as a parameter of its own."""
+
+    top: int | None
+    by: Literal["leverage", "count", "confidence", "lift"] | None
     min_lift: float | None
     max_p_value: float | str | None
     max_consequent: int | None
     antecedent: object
     consequent: object
+    consequent_column: Hashable | None
+    contains: object
+    distinct: bool | None
     prune_redundant: bool | None
+
+
+class RuleKeywords(RuleFilterKeywords, _RunKeywords, total=False):
+    pass
+
+
+class RuleMiningKeywords(ItemsetKeywords, RuleKeywords, total=False):
+    pass
 
 
 def documented[F: Callable[..., object]](options: Mapping[str, Declaration]) -> Callable[[F], F]:

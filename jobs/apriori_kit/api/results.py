@@ -2,22 +2,33 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Unpack
 
 import pyarrow as pa
 lazy import pandas
 
+from apriori_kit.answers import selection
 from apriori_kit.answers.recommender import Recommendation, Recommender
 from apriori_kit.answers.results import ItemsetResult, Result, RuleResult
-from apriori_kit.api.keywords import RuleKeywords, documented
+from apriori_kit.api.keywords import (
+    ItemsetFilterKeywords,
+    RuleFilterKeywords,
+    RuleKeywords,
+    documented,
+)
+from apriori_kit.api.rows import Itemset, Rule
 from apriori_kit.errors import InputError
 from apriori_kit.mining.outputs import opened
-from apriori_kit.mining.request import RULE_OPTIONS, RuleRequest
+from apriori_kit.mining.request import RULE_OPTIONS, RuleRequest, filter_of
+from apriori_kit.options.query import ItemsetFilter, RuleQuery
 from apriori_kit.output import views, writers
 from apriori_kit.output.top_rows import TopRows
 lazy from apriori_kit.engines.spark.tables import to_frame
 lazy from apriori_kit.mining.rules import rules_of
+
+_ROWS_AT_ONCE = 64  # Iteration makes the Python values of this many rows at a time.
 
 
 class _Table[R: Result]:
@@ -75,6 +86,11 @@ class _Table[R: Result]:
             for data in self._result.map(writer.render):
                 writer.write(data)
 
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        for batch in self._result.map(self._result.decoder.batch):
+            for start in range(0, len(batch), _ROWS_AT_ONCE):
+                yield from batch.slice(start, _ROWS_AT_ONCE).to_pylist()
+
     @cached_property
     def _top_rows(self) -> TopRows:
         top_rows = TopRows(self._result.decoder, views.TABLE_ROWS)
@@ -86,8 +102,42 @@ class _Table[R: Result]:
 class Rules(_Table[RuleResult]):
     """Association rules, with the columns `antecedent`, `consequent`, `count` and the measures.
 
-    `len(rules)` is their number, and printing them shows the top rows.
+    `len(rules)` is their number, printing them shows the top rows, and iterating over them gives
+    each as a `Rule`.
     """
+
+    def __iter__(self) -> Iterator[Rule]:
+        return (Rule(**row) for row in self._rows())
+
+    @documented(RuleQuery.declarations())
+    def filter(
+        self, *, min_confidence: float | str | None = None, **options: Unpack[RuleFilterKeywords]
+    ) -> Rules:
+        """The rules that pass, in the same order and with the same columns.
+
+        `top`, `by` and `prune_redundant` work only on a top list, or on rules that were pruned.
+
+        Args:
+        """
+        query = filter_of(RuleQuery, {"min_confidence": min_confidence, **options})
+        return Rules(selection.filter_rules(self._result, query))
+
+    def sort(self, by: str = "lift", *, ascending: bool = False) -> Rules:
+        """The rules in the order of a column, from the highest. Ties keep their order.
+
+        Args:
+            by: `count`, or the name of a measure.
+            ascending: Start from the lowest, as suits `p_value`.
+        """
+        return Rules(selection.sort_rules(self._result, by, ascending=ascending))
+
+    def head(self, size: int = 20) -> Rules:
+        """The first rules. Unless they are a top list, sort them before.
+
+        Args:
+            size: How many to keep.
+        """
+        return Rules(selection.first_rules(self._result, _checked_size(size)))
 
     def recommend(self, cart: Any, top: int | None = None) -> list[Recommendation]:
         """The items that the rules suggest for a cart, by falling confidence.
@@ -108,8 +158,39 @@ class Rules(_Table[RuleResult]):
 class Itemsets(_Table[ItemsetResult]):
     """Frequent itemsets, with the columns `items`, `count` and `support`.
 
-    `len(itemsets)` is their number, and printing them shows the top rows.
+    `len(itemsets)` is their number, printing them shows the top rows, and iterating over them
+    gives each as an `Itemset`.
     """
+
+    def __iter__(self) -> Iterator[Itemset]:
+        return (Itemset(**row) for row in self._rows())
+
+    @documented(ItemsetFilter.declarations())
+    def filter(self, **options: Unpack[ItemsetFilterKeywords]) -> Itemsets:
+        """The itemsets that pass, in the same order.
+
+        Rules need every subset, so they cannot be made after `contains` or `min_length`.
+
+        Args:
+        """
+        return Itemsets(selection.filter_itemsets(self._result, filter_of(ItemsetFilter, options)))
+
+    def sort(self, by: str = "count", *, ascending: bool = False) -> Itemsets:
+        """The itemsets in the order of a column, from the highest. Ties keep their order.
+
+        Args:
+            by: `count` or `support`.
+            ascending: Start from the lowest.
+        """
+        return Itemsets(selection.sort_itemsets(self._result, by, ascending=ascending))
+
+    def head(self, size: int = 20) -> Itemsets:
+        """The first itemsets. Unless they were mined with `top`, sort them before.
+
+        Args:
+            size: How many to keep.
+        """
+        return Itemsets(selection.first_itemsets(self._result, _checked_size(size)))
 
     @documented(RULE_OPTIONS)
     def rules(
@@ -122,7 +203,8 @@ class Itemsets(_Table[ItemsetResult]):
     ) -> Rules:
         """Makes the association rules of these itemsets.
 
-        The keywords are the flags of `apriori-kit rules`.
+        Give `min_confidence` for every rule, or `top` for the best that these itemsets hold. The
+        keywords are the flags of `apriori-kit rules`.
 
         Args:
             output: Stream the rules to this file, whose extension picks the format. The result
@@ -132,3 +214,9 @@ class Itemsets(_Table[ItemsetResult]):
         request = RuleRequest.of({"min_confidence": min_confidence, **options})
         with opened(None, output, record, settings=request.to_record()) as outputs:
             return Rules(rules_of(self._result, request, outputs))
+
+
+def _checked_size(size: int) -> int:
+    if not hasattr(size, "__index__") or size < 0:
+        raise InputError(f"head takes a number of rows, not {size!r}.")
+    return int(size)

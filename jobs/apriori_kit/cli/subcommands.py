@@ -75,14 +75,14 @@ def itemsets(source: str, output: str | None, record: str | None, **keywords: An
             "--from",
             "saved",
             metavar="FILE",
-            help="Make the rules of the itemsets in this Parquet file, in place of mining INPUT.",
+            help="In place of mining INPUT, make the rules of the itemsets in this Parquet file, "
+            "or narrow the rules in it.",
         ),
         *flags(FIND, ItemsetQuery.declarations() | RuleQuery.declarations()),
         *_RUNNING,
         *output_flags(),
     ],
-    epilog="Example: apriori-kit rules orders.csv --basket order --item product "
-    "--min-support 0.1% --min-confidence 0.5 -o rules.html",
+    epilog="Example: apriori-kit rules orders.csv --basket order --item product --top 20",
 )
 @click.argument("source", metavar="[INPUT]", required=False)
 def rules(
@@ -92,12 +92,13 @@ def rules(
     record: str | None,
     **keywords: Any,
 ) -> None:
-    """Find the association rules of INPUT, or of saved itemsets.
+    """Find the association rules of INPUT, or of saved itemsets or rules.
 
-    Give --min-confidence, and for INPUT one of --min-support, --min-count and --top.
+    With no threshold, this finds the best 100 rules, or the best --top K. With --min-support,
+    --min-count or --from, and no --top, it finds every rule that reaches --min-confidence.
     """
     if (source is None) == (saved is None):
-        raise InputError("Give either INPUT or --from ITEMSETS.parquet.")
+        raise InputError("Give either INPUT or --from SAVED.parquet.")
     stdout = sys.stdout.buffer
     if saved is None:
         for_itemsets, request = requests_for_rules(keywords)

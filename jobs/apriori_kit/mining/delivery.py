@@ -9,18 +9,27 @@ import numpy as np
 
 from apriori_kit import arrays
 from apriori_kit.answers import too_large
-from apriori_kit.answers.decoder import Decoder
+from apriori_kit.answers.decoder import RULES, Decoder
 from apriori_kit.answers.families import Answer, Chunk, Families, count_items
 from apriori_kit.answers.itemset_rows import ItemsetRows
 from apriori_kit.answers.rule_rows import RuleRows
 from apriori_kit.answers.summary import Summary
+from apriori_kit.arrays import Array
 from apriori_kit.concurrency import progress, progress_bar
 from apriori_kit.engines.contract import Capacity
-from apriori_kit.options.query import ItemsetQuery, Lengths
+from apriori_kit.options.query import ItemsetQuery, Lengths, RuleQuery
 from apriori_kit.output.writers import Sink
 
 # A kept answer must fit in memory as the Arrow table that a user will make of it.
 _BYTES_PER_ITEM, _BYTES_PER_ITEMSET = 8, 20
+
+
+def bytes_of_itemsets(by_length: Array) -> float:
+    return float(count_items(by_length) * _BYTES_PER_ITEM + by_length.sum() * _BYTES_PER_ITEMSET)
+
+
+def bytes_of_rules(rules: float, length: float) -> float:
+    return rules * (len(RULES.lists) + len(RULES.numbers) + length) * _BYTES_PER_ITEM
 
 
 def keep_itemsets(answer: Answer, query: ItemsetQuery, driver: Capacity) -> ItemsetRows:
@@ -48,11 +57,11 @@ def write_itemsets(
     return summary
 
 
-def keep_rules(rows: RuleRows, decoder: Decoder, memory: int) -> RuleRows:
+def keep_rules(rows: RuleRows, query: RuleQuery, memory: int) -> RuleRows:
     mean_length = float(rows.catalogue.lengths.mean()) if rows.size else 0
-    needed = rows.size * (len(decoder.schema) + mean_length) * _BYTES_PER_ITEM
+    needed = bytes_of_rules(rows.size, mean_length)
     if needed > memory:
-        raise too_large.rules(rows.size, is_whole=True).over_memory(needed, memory)
+        raise too_large.rules(rows.size, query, is_whole=True).over_memory(needed, memory)
     return replace(rows, batches=list(rows.batches))
 
 
@@ -74,8 +83,7 @@ def _within_memory(
             for each in families:
                 so_far = arrays.add(so_far, each.measure(query.lengths)[1])
         by_length = so_far if answer.by_length is None else answer.by_length
-        needed = count_items(by_length) * _BYTES_PER_ITEM + by_length.sum() * _BYTES_PER_ITEMSET
-        if needed > memory:
+        if (needed := bytes_of_itemsets(by_length)) > memory:
             size = too_large.itemsets(by_length.sum(), query, is_whole=answer.by_length is not None)
             raise size.over_memory(needed, memory)
         yield families

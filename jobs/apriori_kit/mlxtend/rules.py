@@ -107,7 +107,7 @@ def _candidates(sets: Array, supports: Array, metric: str, threshold: float) -> 
             rows = rule_rows_of(catalogue, request)
         except MissingSubsetError as error:
             raise KeyError(f"{error} Use every itemset, or support_only=True.") from None
-        batches = keep_rules(rows, decoder, machine_memory() // 2).batches
+        batches = keep_rules(rows, request.query, machine_memory() // 2).batches
     return np.concatenate([np.empty((0, 3), np.uint32), *batches])
 
 

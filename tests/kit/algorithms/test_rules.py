@@ -249,7 +249,7 @@ def test_a_constraint_in_another_case_is_pointed_out_without_a_search(caplog, mo
         ({}, "Give min_confidence"),
         ({"min_confidence": 50}, "from 0 to 1"),
         ({"min_confidence": 0.5, "max_consequent": 0}, "at least 1"),
-        ({"min_confidence": 0.5, "min_support": 0.1}, "min_support is not a setting of rules"),
+        ({"min_confidence": 0.5, "kind": "all"}, "kind is not a setting of rules"),
     ],
 )
 def test_a_wrong_call_names_its_cause(asked, cause):

@@ -51,7 +51,9 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(baskets, t
     done = run("itemsets", baskets, "--min-count", 2, "--record", tmp_path / "record.json")
     assert (done.returncode, sorted(done.stdout.splitlines())) == (0, ["a (3)", "a b (2)", "b (2)"])
     assert "was read as a basket a row (split at white space; no header): 3 baskets" in done.stderr
-    assert after_reading(done.stderr).startswith("3 itemsets with a count of at least 2 in 3 baskets")
+    assert after_reading(done.stderr).startswith(
+        "3 itemsets with a count of at least 2 in 3 baskets"
+    )
     record = json.loads((tmp_path / "record.json").read_text())
     assert record["itemsets_by_length"] == {"1": 2, "2": 1}
     assert (record["settings"]["algorithm"], record["versions"]["apriori-kit"]) == (

@@ -1,6 +1,9 @@
-"""Itemsets that version 0.1.0 saved, in format 1. The files must never be made again."""
+"""Itemsets and rules that version 0.1.0 saved, in format 1. The files must never be made again."""
 
 from pathlib import Path
+
+import pytest
+from pyarrow import parquet
 
 import apriori_kit as ak
 from support.oracle import as_dict, brute_force
@@ -31,3 +34,23 @@ def test_numbers_keep_their_type_and_how_they_were_mined():
         expected,
         expected.metadata[b"apriori_kit"],
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "tested"), [("rules.parquet", 9, 14), ("chance-rules.parquet", 2, None)]
+)
+def test_rules_open_with_every_column(name, rules, tested):
+    loaded, saved = ak.load(RELEASED / name), parquet.read_table(RELEASED / name)
+    assert (len(loaded), loaded.record["rules_tested"]) == (rules, tested)
+    table = loaded.to_arrow()
+    assert table.column_names == saved.column_names
+    assert table.select([0, 1]).to_pylist() == saved.select([0, 1]).to_pylist()
+    for column in saved.column_names[2:]:  # Another processor may round the last digit otherwise.
+        assert table[column].to_pylist() == pytest.approx(saved[column].to_pylist(), rel=1e-12)
+
+
+def test_rules_recommend_and_can_be_narrowed():
+    loaded = ak.load(RELEASED / "rules.parquet")
+    assert [(each.item, each.confidence) for each in loaded.recommend("tea")] == [("milk", 0.75)]
+    narrowed = loaded.filter(consequent="tea", max_length=2)
+    assert sorted(each.antecedent for each in narrowed) == [["jam"], ["milk"]]

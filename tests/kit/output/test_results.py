@@ -80,7 +80,7 @@ def test_what_cannot_be_loaded(tmp_path):
         (lambda: None, "no such file"),
         (lambda: path.write_text("a b"), "not a whole Parquet file"),
         (lambda: parquet.write_table(pa.table({"items": [[1]]}), path), "does not hold itemsets"),
-        (lambda: found.rules(0).save(path), "holds rules"),
+        (lambda: found.rules(0).save(path), "holds rules, not itemsets"),
         (
             lambda: parquet.write_table(found.to_arrow().replace_schema_metadata(newer), path),
             "newer",
@@ -88,7 +88,7 @@ def test_what_cannot_be_loaded(tmp_path):
     ]:
         write()
         with pytest.raises(ak.InputError, match=cause):
-            ak.load(path)
+            ak.load(path, ak.Itemsets)
 
 
 def test_the_digest_sees_items_and_counts_and_no_order():

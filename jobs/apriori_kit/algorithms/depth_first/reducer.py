@@ -40,7 +40,10 @@ _COUNTING_ON_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class SearchTask:
+    """Only the itemsets whose last item has a code from `first_root` on are searched for."""
+
     constraints: Constraints
+    first_root: int
     baskets: int
     longest_basket: int
     top: int | None
@@ -54,6 +57,7 @@ def search_group(
 ) -> Iterator[Batch]:
     """The search job's reducer. It yields the group's families, and then SIZE or OVERFLOW."""
     counts, is_own = side["counts"], side["group of"] == part
+    is_own[: task.first_root] = False
     stores = list(_within_budget(batches, task.memory))
     with metrics.timed(COUNTING):
         index = build_index(stores, len(counts), wanted=is_own, threads=task.threads)

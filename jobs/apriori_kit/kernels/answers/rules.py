@@ -2,7 +2,7 @@
 
 Itemset i is `items[offsets[i]:offsets[i + 1]]`, and has the count `counts[i]`. A rule is three
 itemset numbers: its antecedent, its consequent, and their union. `sides` is (distinct items,), and
-says on which sides of a rule each item may stand.
+says on which sides of a rule each item may stand, and whether every rule must have it.
 
 `table` finds an itemset by its hash. A slot is two words: the hash, and then the itemset's number
 packed with its count. No two itemsets share a hash, so a lookup compares no items.
@@ -34,7 +34,8 @@ from apriori_kit.kernels.jit.instructions import (
     trailing_zeros,
 )
 
-IN_ANTECEDENT, IN_CONSEQUENT = 1, 2  # These are the bits of `sides`.
+IN_ANTECEDENT, IN_CONSEQUENT, REQUIRED = 1, 2, 4  # These are the bits of `sides`.
+ON_EITHER_SIDE = IN_ANTECEDENT | IN_CONSEQUENT
 MOST_ITEMS = 32  # A longer itemset has more subsets than 32-bit itemset numbers can name.
 # These are the fields of `state`: the itemset and the consequent at which the next call resumes.
 ITEMSET, CHOSEN = range(2)
@@ -43,15 +44,22 @@ _RULES_PER_CALL = 1 << 20
 
 
 class RuleConstraints(NamedTuple):
-    """Which rules to find. The lengths count both sides, and `prunes` drops redundant rules."""
+    """Which rules to find. The lengths count both sides, and `prunes` drops redundant rules.
+
+    A rule's excess is its leverage times the square of `baskets`, which is a whole number. A
+    `min_excess` of zero sets no limit. A rule must have `required` of the REQUIRED items.
+    """
 
     baskets: int
+    min_count: int
+    min_excess: int
     min_confidence: float
     min_lift: float
     max_p_value: float
     shortest: int
     longest: int
     max_consequent: int
+    required: int
     prunes: bool
 
 
@@ -90,6 +98,8 @@ def count_rules(
     confidence whatever their antecedent is. `item_counts` is (distinct items,).
     """
     for itemset in range(len(counts)):
+        if counts[itemset] < constraints.min_count:
+            continue
         start, length = offsets[itemset], offsets[itemset + 1] - offsets[itemset]
         forced, free = _consequent_masks(items, start, length, sides, constraints)
         size, choices = count_ones(np.uint64(forced)), count_ones(np.uint64(free))
@@ -128,6 +138,9 @@ def find_rules(
     itemset, chosen = state[ITEMSET], state[CHOSEN]
     size = tried = 0
     while itemset < len(counts):
+        if counts[itemset] < constraints.min_count:
+            itemset, chosen = itemset + 1, 0
+            continue
         start, length = offsets[itemset], offsets[itemset + 1] - offsets[itemset]
         forced, free = _consequent_masks(items, start, length, sides, constraints)
         count = counts[itemset]
@@ -187,18 +200,26 @@ def _consequent_masks(
     """
     if length < constraints.shortest or length > min(constraints.longest, MOST_ITEMS):
         return 0, 0
-    forced = free = 0
+    forced = free = required = 0
     for index in range(length):
-        side = sides[items[start + index]]
+        side = sides[items[start + index]] & ON_EITHER_SIDE
         if side == 0:
             return 0, 0
         forced |= (side == IN_CONSEQUENT) << index
-        free |= (side == IN_ANTECEDENT | IN_CONSEQUENT) << index
+        free |= (side == ON_EITHER_SIDE) << index
+        required += sides[items[start + index]] >= REQUIRED
+    if required < constraints.required:
+        return 0, 0
     return (forced, free) if count_ones(np.uint64(forced)) <= constraints.max_consequent else (0, 0)
 
 
 @inlined
 def _passes(both: int, left: int, right: int, constraints: RuleConstraints) -> bool:
+    if (
+        constraints.min_excess > 0
+        and both * constraints.baskets - left * right < constraints.min_excess
+    ):
+        return False
     if (
         constraints.min_lift > 0
         and lift(float(both), float(left), float(right), float(constraints.baskets))
