@@ -105,7 +105,10 @@ def filter_rules(result: RuleResult, query: RuleQuery) -> RuleResult:
         rules = rows.within_p_value(rules, query.max_p_value)
     elif query.distinct:
         rules = Ranking(rows.catalogue, baskets, "confidence").distinct(rules)
-    decoder = _noting(decoder, query.filters(), order=query.by)
+    facts = replace(
+        decoder.facts, min_count=max(decoder.facts.min_count, query.min_count_in(baskets))
+    )
+    decoder = _noting(decoder, query.filters(), order=query.by).replace(facts=facts)
     return result.narrowed(decoder, rows.only(rules), _NONE_PASSES.format(len(result), "rules"))
 
 

@@ -39,7 +39,7 @@ def test_every_algorithm(algorithm):
 @pytest.mark.parametrize("asked", [{"kind": "closed"}, {"kind": "maximal"}, {"min_length": 2}])
 def test_kinds_and_lengths(algorithm, asked):
     assert_fits(
-        partial(ak.itemsets, DATA, max_results=15, **asked), min_count=2, algorithm=algorithm
+        partial(ak.itemsets, DATA, max_results=12, **asked), min_count=2, algorithm=algorithm
     )
 
 

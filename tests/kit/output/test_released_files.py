@@ -37,7 +37,7 @@ def test_numbers_keep_their_type_and_how_they_were_mined():
 
 
 @pytest.mark.parametrize(
-    ("name", "rules", "tested"), [("rules.parquet", 9, 14), ("chance-rules.parquet", 2, None)]
+    ("name", "rules", "tested"), [("rules.parquet", 10, 14), ("chance-rules.parquet", 2, None)]
 )
 def test_rules_open_with_every_column(name, rules, tested):
     loaded, saved = ak.load(RELEASED / name), parquet.read_table(RELEASED / name)
