@@ -78,7 +78,7 @@ def test_an_embedded_run_is_silent_stays_on_loopback_and_leaves_nothing(place, t
     family, printed, said = run_on_loopback(call, place)
     assert sorted(printed.splitlines()) == ["1 (3)", "1 2 (2)", "2 (2)"], said
     assert said.endswith("on embedded Spark.\n")
-    assert said.count("\n") == 1
+    assert said.count("\n") == 2  # The first line says how the input was read.
     assert_nothing_is_left(family, place)
 
 
