@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from benchmarks import field, long_table
+from benchmarks.best_rules import time_best_rules
 from benchmarks.data import workloads
 from benchmarks.data.workloads import MILLION_T10, MILLION_T30, Workload
 from benchmarks.field import CPA, DEPTH_FIRST, DPC, Contender
@@ -204,6 +205,7 @@ SECTIONS = {
     "one-item-rules": _section(
         workloads.ONE_ITEM_RULES, [field.OUR_RULES], field.ONE_ITEM_RULES, mean=3
     ),
+    "best-rules": lambda bench: time_best_rules(bench.only, bench.referee.repeats),
     "long-csv": long_csv,
     "drop-in": _section(workloads.DROP_IN, [field.DROP_IN], field.MLXTEND, mean=20),
     "generator": generator,

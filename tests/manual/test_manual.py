@@ -10,9 +10,15 @@ import apriori_kit as ak
 from support.running import ROOT, blocks, run_block
 
 
-def test_the_guide_ends_in_the_recommendations_that_it_shows(tmp_path):
+def test_the_guide_gives_the_findings_and_recommendations_that_it_shows(tmp_path):
     printed = [run_block(code, "sh", tmp_path) for code in blocks("docs/guide.md", "sh")]
-    assert printed[-1].startswith("tea => milk (2, ")
+    findings = pd.read_excel(tmp_path / "findings.xlsx", engine="calamine")
+    assert findings[["If", "Then"]].to_numpy().tolist() == [
+        ["bread", "butter"],
+        ["biscuits", "tea"],
+        ["milk", "tea"],
+    ]
+    assert printed[2] == "biscuits => tea (2, 1, 2)\n"
     assert (tmp_path / "rules.html").exists()
     (code,), (shown,) = blocks("docs/guide.md", "python"), blocks("docs/guide.md", "text")
     assert run_block(code, "python", tmp_path) == shown

@@ -48,7 +48,7 @@ def itemsets(size: float, query: ItemsetQuery, *, is_whole: bool) -> Oversize:
 def for_rules(error: AnswerTooLargeError, query: RuleQuery) -> AnswerTooLargeError:
     """The refusal of the itemsets that some rules would be made from."""
     if query.top:
-        ways_out = f"Ask for less with {option(max_length=3)}, a lower {option('top')} or a support"
+        ways_out = f"Ask for less with {option(max_length=3)}, or a lower {option('top')}"
         subject = f"The best {query.top:,} rules would have to be chosen"
     else:
         ways_out = f"Ask for less with {option('max_length')} or a higher support"

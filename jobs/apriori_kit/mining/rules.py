@@ -2,7 +2,8 @@
 
 import logging
 import time
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -52,8 +53,7 @@ def mine_rules(
 
         is_own_search = for_itemsets.algorithm.finds_top_k and search.saves_work
         also = {} if for_itemsets.algorithm.finds_top_k else {"algorithm": "depth-first"}
-        room = _room(request, outputs)
-        with refusals.naming_a_threshold(sizes, room, as_count=bool(query.min_count), **also):
+        with _naming_a_threshold(sizes, request, outputs, **also):
             try:
                 itemsets = find(run, None, search.find if is_own_search else None)
             except AnswerTooLargeError as error:
@@ -98,9 +98,15 @@ def _driver_memory(request: RuleRequest) -> int:
     return Resources.of(request.execution, request.budgets).on_this_machine().memory
 
 
-def _room(request: RuleRequest, outputs: Outputs) -> refusals.Room:
-    room = refusals.Room(request.budgets.max_results)
-    return room if outputs.rows else room._replace(memory=_driver_memory(request))
+def _naming_a_threshold(
+    measure: Callable[[], refusals.Sizes], request: RuleRequest, outputs: Outputs, **also: object
+) -> AbstractContextManager[None]:
+    query, room = request.query, refusals.Room(request.budgets.max_results)
+    if outputs.rows is None:
+        room = room._replace(memory=_driver_memory(request))
+    if query.top and not query.has_threshold:  # A threshold alone would ask for every rule.
+        also["top"] = query.top
+    return refusals.naming_a_threshold(measure, room, as_count=bool(query.min_count), **also)
 
 
 def _sides_in_baskets(run: Run, query: RuleQuery) -> Sides:
@@ -129,11 +135,9 @@ def _rules_on(
     outputs: Outputs,
 ) -> RuleResult:
     start, runner, query = time.perf_counter(), Runner(engine), request.query
-    execution, limit, room = request.execution, request.budgets.max_results, _room(request, outputs)
+    execution, limit = request.execution, request.budgets.max_results
     space = RuleSpace(itemsets.catalogue, query, sides)
-    with refusals.naming_a_threshold(
-        lambda: refusals.rule_sizes(space), room, as_count=bool(query.min_count)
-    ):
+    with _naming_a_threshold(lambda: refusals.rule_sizes(space), request, outputs):
         if query.top:
             rows, count = find_best(runner, space, execution, limit)
         else:

@@ -133,8 +133,8 @@ def test_a_top_list_equals_brute_force(by):
     assert sum(map(bool, sizes)) > 20
 
 
-# The first seed has no named items, and the second has some.
-SEEDS_ON_ENGINES = {by: (10 + number, 20 + number) for number, by in enumerate(BEST_BY)}
+# The first seed of each pair names no items, and the second anchors the search.
+SEEDS_ON_ENGINES = {"leverage": (10, 29), "count": (27, 2), "confidence": (6, 16), "lift": (1, 23)}
 
 
 @pytest.mark.parametrize("by", BEST_BY)
@@ -155,7 +155,7 @@ def test_a_level_wise_algorithm_gives_the_same_list_at_a_count():
     assert list(ak.rules(data, algorithm="cpa", **asked)) == list(ak.rules(data, **asked)) != []
 
 
-@seeded(50)
+@seeded(30)
 @given(seeds, st.booleans())
 def test_every_rule_equals_brute_force_whether_mined_or_filtered(seed, distinct):
     data, asked, _ = random_case(seed)

@@ -65,7 +65,8 @@ def test_memory_rules_and_baskets_that_can_be_read_only_once(call):
 
 
 def test_a_top_list_that_would_need_too_many_itemsets():
-    assert_fits(partial(ak.rules, [*DATA, *[list(range(40))] * 2], top=2000, memory="32m"))
+    data = [*DATA[:12], *[list(range(40))] * 2]
+    assert assert_fits(partial(ak.rules, data, memory="32m"))["top"] == 100
 
 
 def test_nothing_is_named_where_nothing_fits():
