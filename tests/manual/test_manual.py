@@ -12,7 +12,7 @@ from support.running import ROOT, blocks, run_block
 
 def test_the_guide_gives_the_findings_and_recommendations_that_it_shows(tmp_path):
     printed = [run_block(code, "sh", tmp_path) for code in blocks("docs/guide.md", "sh")]
-    findings = pd.read_excel(tmp_path / "findings.xlsx", engine="calamine")
+    findings = pd.read_excel(tmp_path / "findings.xlsx", engine="openpyxl")
     assert findings[["If", "Then"]].to_numpy().tolist() == [
         ["bread", "butter"],
         ["biscuits", "tea"],
