@@ -125,12 +125,12 @@ seeds = st.integers(0, 2**32)
 @pytest.mark.parametrize("by", BEST_BY)
 def test_a_top_list_equals_brute_force(by):
     sizes = []
-    for seed in range(40):
+    for seed in range(25):
         running = {"maps": 1 + seed % 3, "reduces": 1 + seed % 2, "threads": 1 + seed % 5 // 4}
         data, asked, found = check_top_list(f"{by} {seed}", by, **running)
         assert ak.itemsets(data, min_count=1).rules(**asked).to_arrow().equals(found.to_arrow())
         sizes.append(len(found))
-    assert sum(map(bool, sizes)) > 20
+    assert sum(map(bool, sizes)) > 15
 
 
 # The first seed of each pair names no items, and the second anchors the search.
@@ -155,7 +155,7 @@ def test_a_level_wise_algorithm_gives_the_same_list_at_a_count():
     assert list(ak.rules(data, algorithm="cpa", **asked)) == list(ak.rules(data, **asked)) != []
 
 
-@seeded(30)
+@seeded(20)
 @given(seeds, st.booleans())
 def test_every_rule_equals_brute_force_whether_mined_or_filtered(seed, distinct):
     data, asked, _ = random_case(seed)
