@@ -13,7 +13,7 @@ from support.harness import docker, wait_for
 
 pytestmark = [pytest.mark.cluster, pytest.mark.slow]
 
-TASK = {"spark": "pyspark.daemon", "hadoop": "hadoop_job.py"}
+TASK = {"spark": "pyspark.daemon", "hadoop": "streaming_job.py"}
 
 
 @pytest.fixture(scope="module")

@@ -56,6 +56,7 @@ def interrupt(lab, arguments, *, at, delay=0.0, how=signal.SIGINT):
             os.killpg(process.pid, how)
         said = process.stderr.read()
     assert "Traceback" not in said
+    return process.returncode
 
 
 def count_volumes(lab):
@@ -64,7 +65,7 @@ def count_volumes(lab):
 
 def test_the_series_that_once_lost_blocks(lab, files):
     addresses = lab.addresses()
-    interrupt(lab, ["up", "--nodes", 5, "--memory", "2g"], at="Remove the containers")
+    assert interrupt(lab, ["up", "--nodes", 5, "--memory", "2g"], at="Remove the containers")
     for step in (["up"], ["scale", 5], ["scale", 2]):
         lab.run(*step)
         now = lab.addresses()
@@ -115,7 +116,7 @@ def test_a_shrink_may_be_interrupted_at_each_step(lab, files, step, how):
     if len(lab.manifest["nodes"]) != 3:
         lab.run("scale", 3)
     files.add()
-    interrupt(lab, ["scale", 2], at=step, delay=2 * (step != "Erasing"), how=how)
+    assert interrupt(lab, ["scale", 2], at=step, delay=2 * (step != "Erasing"), how=how)
     lab.run("up")
     files.check()
     assert count_volumes(lab) == len(lab.manifest["nodes"])
