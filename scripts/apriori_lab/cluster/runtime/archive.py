@@ -57,7 +57,7 @@ def _assemble(tree: Path, architecture: str) -> None:
             *("--python-platform", f"{architecture}-manylinux_{glibc}"),
             *("--target", packages, "--requirement", pins.PYTHON_PACKAGES),
         ],
-        env={"UV_NATIVE_TLS": "1", **os.environ},
+        env={"UV_SYSTEM_CERTS": "1", **os.environ},
         capture_output=True,
         text=True,
     )

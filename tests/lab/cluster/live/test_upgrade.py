@@ -27,7 +27,7 @@ def release(tmp_path_factory):
     if not shutil.which("git") or subprocess.run(archive, cwd=ASSETS).returncode:
         pytest.skip(f"the commit {RELEASE} is not in this checkout")
     shutil.unpack_archive(folder / "release.tar", folder)
-    install = [uv, "--native-tls", "pip", "install", "--quiet", "--python", ".venv/bin/python"]
+    install = [uv, "pip", "install", "--quiet", "--python", ".venv/bin/python"]
     subprocess.run([*install, "-r", "requirements/dev.txt"], cwd=folder, check=True)
     subprocess.run([*install, "--no-deps", "--editable", "."], cwd=folder, check=True)
     return folder / ".venv" / "bin" / "python"
