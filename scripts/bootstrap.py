@@ -19,7 +19,7 @@ SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info < (3, 15))"
 
 
 def run(*command: str) -> None:
-    if subprocess.run(command, env={"UV_NATIVE_TLS": "1", **os.environ}).returncode:
+    if subprocess.run(command, env={"UV_SYSTEM_CERTS": "1", **os.environ}).returncode:
         sys.exit("Setting up .venv failed, for the reason above. Run make again to go on.")
 
 

@@ -11,7 +11,7 @@ UV = Path(sys.executable).with_name("uv")
 
 def uv(*arguments):
     subprocess.run(
-        [UV, *arguments, "--quiet"], check=True, env={"UV_NATIVE_TLS": "1", **os.environ}
+        [UV, *arguments, "--quiet"], check=True, env={"UV_SYSTEM_CERTS": "1", **os.environ}
     )
 
 
