@@ -44,7 +44,7 @@ def test_detached_runs_are_collected_later(cluster, suite, tmp_path):
     command = suite(engine="spark")
     assert "on its own" in cluster.run(*command, "--detach").stderr
     assert not stored(tmp_path)
-    wait_for(lambda: "still making runs" not in cluster.run(*command).stderr, seconds=600)
+    wait_for(lambda: "still running trials" not in cluster.run(*command).stderr, seconds=600)
     [entry] = stored(tmp_path)
     assert (entry["record"]["ran_on"], entry["conditions"]["site"]["kind"]) == (
         "YARN",
@@ -63,7 +63,7 @@ def test_paused_workers_and_quotas_are_undone_after_a_kill(cluster, suite, tmp_p
         wait_for(lambda: "worker-02" in str(cluster.status()["problems"]), seconds=600)
         process.kill()
     assert quota() == "90000"
-    wait_for(lambda: "still making runs" not in cluster.run(*command).stderr, seconds=600)
+    wait_for(lambda: "still running trials" not in cluster.run(*command).stderr, seconds=600)
     assert [entry["setup"]["workers"] for entry in stored(tmp_path)] == [1]
     assert quota() == "-1"
     assert cluster.status()["healthy"]
