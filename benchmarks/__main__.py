@@ -18,8 +18,8 @@ from benchmarks.timing.race import Referee
 @click.command(epilog=f"Sections: {', '.join(SECTIONS)}. The last two run only by name.")
 @click.argument("sections", nargs=-1, type=click.Choice(list(SECTIONS)), metavar="[SECTION]...")
 @click.option("--only", default="", help="Only workloads whose name has this text.")
-@click.option("--repeats", default=3, type=click.IntRange(1), help="Runs after the warm-up.")
-@click.option("--time-out", default=60.0, type=click.FloatRange(0.001), help="Seconds for a run.")
+@click.option("--repeats", default=3, type=click.IntRange(1), help="Trials after the warm-up.")
+@click.option("--time-out", default=60.0, type=click.FloatRange(0.001), help="Seconds for a trial.")
 @click.option("--ours-only", is_flag=True, help="Leave the peers out.")
 def main(
     sections: tuple[str, ...], only: str, repeats: int, time_out: float, ours_only: bool

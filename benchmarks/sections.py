@@ -19,6 +19,7 @@ from benchmarks.timing import report
 from benchmarks.timing.compiling import compile_kernels
 from benchmarks.timing.race import Referee, fastest
 from benchmarks.timing.runner import Runner
+lazy from benchmarks.interfaces import time_interfaces
 
 
 @dataclass(frozen=True)
@@ -183,8 +184,6 @@ def unseen(bench: Bench) -> None:
 
 
 def interfaces(bench: Bench) -> None:
-    from benchmarks.interfaces import time_interfaces  # which imports every frame's library
-
     time_interfaces(bench.only, bench.referee.repeats)
 
 

@@ -3,6 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+lazy from selenium import webdriver
+
+lazy from apriori_lab.cluster.runtime.conda import local_java
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -16,8 +19,6 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def java():
     """Point JAVA_HOME at the pinned Java, which is fetched on first use."""
-    from apriori_lab.cluster.runtime.conda import local_java
-
     home = local_java()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JAVA_HOME", str(home))
@@ -27,17 +28,15 @@ def java():
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public data sets, which are too big to keep in the repository."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = Path(os.environ.get("DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
     if not folder.is_dir():
-        pytest.skip(f"the public data sets are not in {folder}")
+        pytest.skip(f"the public data sets are not in {folder}. Set DATA to their folder")
     return folder
 
 
 @pytest.fixture(scope="module")
 def browser():
     """Headless Chromium, which can resolve no name."""
-    from selenium import webdriver
-
     program, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (program and driver):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver")

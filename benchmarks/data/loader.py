@@ -50,13 +50,13 @@ class FrequentBaskets:
         while self._pieces:
             yield self._pieces.pop()
 
-    def _recode(self, piece: Split) -> Split:
-        codes = self._codes.take(piece[1])
+    def _recode(self, split: Split) -> Split:
+        codes = self._codes.take(split[1])
         kept = np.flatnonzero(codes >= 0)
-        return kept.searchsorted(piece[0]), codes.take(kept)
+        return kept.searchsorted(split[0]), codes.take(kept)
 
-    def _lists_of(self, piece: Split) -> Iterator[list[int]]:
-        ends, codes = self._recode(piece)
+    def _lists_of(self, split: Split) -> Iterator[list[int]]:
+        ends, codes = self._recode(split)
         offsets, items = [0, *ends.tolist()], self._objects.take(codes).tolist()
         return map(items.__getitem__, map(slice, offsets, offsets[1:], strict=False))
 
@@ -78,10 +78,10 @@ def _read_pieces(path: str) -> list[Split]:
         return list(pool.map(read, pairwise(cuts)))
 
 
-def _join(pieces: list[Split]) -> tuple[np.ndarray, np.ndarray]:
-    starts = accumulate((len(items) for _, items in pieces), initial=0)
-    offsets = [ends + start for (ends, _), start in zip(pieces, starts, strict=False)]
-    items = np.concatenate([items for _, items in pieces])
+def _join(splits: list[Split]) -> tuple[np.ndarray, np.ndarray]:
+    starts = accumulate((len(items) for _, items in splits), initial=0)
+    offsets = [ends + start for (ends, _), start in zip(splits, starts, strict=False)]
+    items = np.concatenate([items for _, items in splits])
     return np.concatenate([[0], *offsets], dtype=np.int32), items
 
 

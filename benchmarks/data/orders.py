@@ -8,18 +8,19 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+lazy import polars as pl
+lazy import pyarrow as pa
+lazy from pyarrow import csv
 
 from benchmarks.data.loader import Split, read_csr
 
 KEY, ITEM = "order", "product"
 _NAMES = ("tea", "whole milk", "rye bread", "sparkling water", "salted butter", "figs")
-_PIECE_BASKETS = 20_000
+_SPLIT_BASKETS = 20_000
 
 
 def write_orders(baskets: Path, path: Path, *, shuffled: bool) -> None:
     """Item 17 becomes the product `figs 17`."""
-    import polars as pl
-
     offsets, items = read_csr(str(baskets))
     names = pl.Series([f"{_NAMES[item % len(_NAMES)]} {item}" for item in range(items.max() + 1)])
     orders = np.repeat(np.arange(len(offsets) - 1) + 1_000_000, np.diff(offsets))
@@ -35,8 +36,6 @@ def numbers_of(products: Iterable[str]) -> np.ndarray:
 
 
 def with_polars(path: str) -> list[Split]:
-    import polars as pl
-
     kinds = {KEY: pl.Int32(), ITEM: pl.Categorical()}
     rows = pl.scan_csv(path, schema_overrides=kinds).select(KEY, ITEM).collect(engine="streaming")
     products = rows[ITEM].unique()
@@ -50,9 +49,6 @@ def with_polars(path: str) -> list[Split]:
 
 def with_arrow(path: str) -> list[Split]:
     """A batch at a time, which takes the least memory."""
-    import pyarrow as pa
-    from pyarrow import csv
-
     kinds = {KEY: pa.int32(), ITEM: pa.dictionary(pa.int32(), pa.string())}
     options = csv.ConvertOptions(column_types=kinds, include_columns=list(kinds))
     keys, products = [], []
@@ -75,7 +71,7 @@ def _grouped(keys: np.ndarray, items: np.ndarray) -> list[Split]:
         pairs.view(np.int64).reshape(-1).sort()
         items, keys = pairs[:, 0].copy(), pairs[:, 1]
     bounds = np.r_[0, np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys)].astype(np.int32)
-    cuts = [*range(0, len(bounds) - 1, _PIECE_BASKETS), len(bounds) - 1]
+    cuts = [*range(0, len(bounds) - 1, _SPLIT_BASKETS), len(bounds) - 1]
     return [
         (bounds[first + 1 : last + 1] - bounds[first], items[bounds[first] : bounds[last]].copy())
         for first, last in pairwise(cuts)

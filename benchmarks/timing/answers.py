@@ -2,12 +2,10 @@
 
 from collections.abc import Collection
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy import pyarrow as pa
 
 
 class Answer(NamedTuple):

@@ -11,7 +11,7 @@ from benchmarks.timing.runner import Runner
 Entry = tuple[Contender, Workload]
 
 _HOPELESS = 2.0  # a warm-up is stopped at this many times the same peer's best
-_CLOSE = 1.15  # a second setting this close to the best of all peers runs on
+_CLOSE = 1.15  # a peer's second-best setting is timed too if it is this close to the best peer
 _NOISE_SECONDS = 0.1
 
 

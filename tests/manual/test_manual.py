@@ -25,7 +25,7 @@ def test_the_guide_gives_the_findings_and_recommendations_that_it_shows(tmp_path
 
 
 def test_the_readmes_examples(tmp_path):
-    (tmp_path / "orders.csv").write_text("order,product\n1,tea\n1,milk\n")
+    (tmp_path / "orders.csv").write_text("order,product\n1,tea\n1,milk\n2,tea\n2,milk\n3,jam\n")
     run_block(blocks("README.md", "sh")[0].removeprefix("pip install .\n"), "sh", tmp_path)
     assert "milk" in (tmp_path / "rules.html").read_text()
     (code,) = blocks("README.md", "python")

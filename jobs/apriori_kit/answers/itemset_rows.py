@@ -3,13 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from apriori_kit.answers.families import Chunk, Families
 from apriori_kit.concurrency import parallel
 from apriori_kit.options.query import Lengths
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class ItemsetRows:
     def itemsets(self) -> int:
         return round(sum(each.measure(self.lengths)[1].sum() for each in self.families))
 
-    def map(self, finish: Callable[[Chunk], T], *, ahead: int = 4) -> Iterator[T]:
+    def map[T](self, finish: Callable[[Chunk], T], *, ahead: int = 4) -> Iterator[T]:
         """Yields `finish(chunk)` for each chunk, in order.
 
         `finish` runs on the thread that expanded the chunk, while that is still in the CPU's cache.

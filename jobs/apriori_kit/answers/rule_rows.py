@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,8 +11,6 @@ from apriori_kit.answers.decoder import Columns
 from apriori_kit.arrays import Array
 from apriori_kit.concurrency import parallel
 from apriori_kit.kernels.answers.measures import MEASURES, fill_p_values, measure_rules
-
-T = TypeVar("T")
 
 ANTECEDENT, CONSEQUENT, BOTH = range(3)  # a batch has a row for each rule: these itemsets' numbers
 _RULES_PER_BATCH = 1 << 15
@@ -27,7 +24,7 @@ class RuleRows:
     tested: float  # how many rules the itemsets allow, whatever their confidence
     threads: int
 
-    def map(self, finish: Callable[[Columns], T], *, ahead: int = 4) -> Iterator[T]:
+    def map[T](self, finish: Callable[[Columns], T], *, ahead: int = 4) -> Iterator[T]:
         """Yields `finish(columns)` for each batch, in order. `finish` runs on any thread."""
 
         def work(batch: Array) -> list[T]:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from apriori_kit.errors import InputError
@@ -60,6 +60,8 @@ def as_items(given: Any) -> tuple[Any, ...]:
         raise InputError(
             f"Give a list of items, and not a table such as this {type(given).__name__}."
         )
+    if isinstance(given, Mapping) and any(map(is_collection, given.values())):
+        raise InputError("Give a list of items, and not a dictionary of lists.")
     return tuple(given) if is_collection(given) else (given,)
 
 

@@ -21,19 +21,21 @@ class Version:
     stamp: object  # The file's times, or an object store's ETag.
     # The other fields are set only for a file on a machine's own file system.
     changed_ns: int = 0
+    modified_second: int = 0  # `scp -p` and `tar` keep no fraction of a second.
     host: str = ""
     seen_ns: int = field(default=0, compare=False)
 
     def is_current(self, filesystem: fs.FileSystem, path: str) -> bool:
         """Whether the file at `path` still has this version.
 
-        Each of Spark's machines may hold its own copy of a file, with its own times. Such a copy
-        counts if it has the same size and has not changed since this version was seen.
+        Each of Spark's machines may hold its own copy of a file. Such a copy counts if it has the
+        same size and time of modification, and has not changed since this version was seen.
         """
         now = version_of(filesystem, filesystem.get_file_info(path))
         if now is None or now.size != self.size:
             return False
-        return now.stamp == self.stamp or (now.host != self.host and now.changed_ns < self.seen_ns)
+        is_copy = now.host != self.host and now.modified_second == self.modified_second
+        return now.stamp == self.stamp or (is_copy and now.changed_ns < self.seen_ns)
 
 
 def version_of(filesystem: fs.FileSystem, entry: fs.FileInfo) -> Version | None:
@@ -45,7 +47,8 @@ def version_of(filesystem: fs.FileSystem, entry: fs.FileInfo) -> Version | None:
             # `cp -p` and `rsync -t` set a file's mtime back, but nothing can set its ctime.
             status = Path(entry.path).stat()
             times = (status.st_mtime_ns, status.st_ctime_ns)
-            return Version(status.st_size, times, max(times), socket.gethostname(), time.time_ns())
+            modified, host = status.st_mtime_ns // _SECOND, socket.gethostname()
+            return Version(status.st_size, times, max(times), modified, host, time.time_ns())
         if filesystem.type_name == "s3":  # S3 keeps a time only to the second.
             with filesystem.open_input_file(entry.path) as stream:
                 return Version(stream.size(), stream.metadata().get("ETag"))

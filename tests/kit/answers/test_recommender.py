@@ -18,6 +18,7 @@ def itemsets():
         [("tea",)],
         [{"tea"}, "jam"],
         [[]],
+        {"first": ["tea"]},
         np.array([["tea"], ["jam"]]),
         pd.Series([["tea"], ["jam"]]),
         pd.DataFrame({"product": ["tea"]}),

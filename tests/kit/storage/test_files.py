@@ -79,5 +79,6 @@ def test_another_machines_copy_counts_until_it_changes(tmp_path):
     wait_for_next_tick([replace(own, changed_ns=own.seen_ns)])
     assert drivers.is_current(disk, path)
     assert not replace(drivers, host=own.host).is_current(disk, path)
+    assert not replace(drivers, modified_second=own.modified_second + 60).is_current(disk, path)
     written(tmp_path, "a.dat", "3 4\n")
     assert not drivers.is_current(disk, path)

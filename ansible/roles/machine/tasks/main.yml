@@ -9,7 +9,7 @@
           - { path: "{{ machine_folders }}", once: true }
           - path: "{{ machine_folders | map('regex_replace', '$', '/' ~ folder_marker) | list }}"
             text: "{{ cluster.name }}\n"
-          - path: "{{ prefix }}/firewall.nft"
+          - path: "{{ prefix }}/firewall.rules"
             text: "{{ lookup('ansible.builtin.template', 'firewall.nft.j2') }}"
           - path: "{{ prefix }}/bin"
           - path: "{{ prefix }}/bin/firewall"

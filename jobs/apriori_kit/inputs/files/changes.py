@@ -13,7 +13,10 @@ from apriori_kit.inputs.files.splits import Split, reading_errors
 from apriori_kit.storage import files
 
 _CHANGED = "{} changed during the run. Run again when nothing writes to it, or mine a copy."
-_ON_A_CLUSTER = "On a cluster, the file must be on a file system that all machines share."
+_ON_A_CLUSTER = (
+    "On a cluster, the file must be on a file system that all machines share, "
+    "or be copied to each with its times, as by rsync -t."
+)
 
 
 def changed(name: str) -> InputError:

@@ -1,9 +1,9 @@
 """drain ACTION: on the master, the steps by which `scale` takes workers out of HDFS.
 
 check STAYING...        refuses unless HDFS is whole and YARN is idle.
-move COPIES LEAVING...  copies the leaving workers' blocks. COPIES is a new replication, or 0.
+move STAYING LEAVING... copies the leaving workers' blocks to the others. STAYING is their number.
 verify STAYING...       restarts the NameNode, and refuses unless it finds every block.
-reset                   ends what `move` began, whether the workers have left or have come back.
+reset                   ends what `move` began, and adds copies of files if the cluster has grown.
 """
 
 import fcntl
@@ -19,9 +19,9 @@ STALLED_SECONDS = 300
 # How long block reports may take to arrive, once every DataNode has registered.
 REPORT_SECONDS = 20
 RESET_SECONDS = 90
-# Both files are in the data folder, and stay there until `reset` has undone what they stand for.
-EXCLUDED = Path("drain.excluded")
-FEWER_COPIES = Path("drain.fewer-copies")
+# Both files are in the data folder.
+EXCLUDED = Path("drain.excluded")  # It exists until `reset` has readmitted the excluded workers.
+COPIES = Path("drain.copies")  # It holds the lowest replication that files were last given.
 
 
 def find_damage() -> str | None:
@@ -52,12 +52,13 @@ def check(*staying: str) -> None:
         )
 
 
-def move(copies: str, *leaving: str) -> None:
+def move(staying: str, *leaving: str) -> None:
     EXCLUDED.touch()
     exclude(list(leaving))
-    if int(copies):  # HDFS would wait for ever to place more copies than there are workers.
-        FEWER_COPIES.touch()
-        run("hdfs", "dfs", "-setrep", copies, "/")
+    # HDFS would wait for ever to place more copies than there are workers.
+    if int(staying) < int(cluster()["replication"]):
+        COPIES.write_text(staying)
+        run("hdfs", "dfs", "-setrep", staying, "/")
 
     least_free, since = sys.maxsize, time.monotonic()
     while time.monotonic() - since < STALLED_SECONDS:
@@ -106,10 +107,13 @@ def reset() -> None:
             exclude([])
             EXCLUDED.unlink()
             print("No worker is excluded from HDFS now.")
-    if FEWER_COPIES.exists() and _wait_for(lambda: ask_hdfs().get("Safemode") == ""):
-        run("hdfs", "dfs", "-setrep", str(cluster()["replication"]), "/")
-        FEWER_COPIES.unlink()
+    wanted = str(cluster()["replication"])
+    if COPIES.exists() and int(COPIES.read_text() or 0) < int(wanted):
+        if not _wait_for(lambda: ask_hdfs().get("Safemode") == ""):
+            return
+        run("hdfs", "dfs", "-setrep", wanted, "/")
         print("Every file has the cluster's number of copies now.")
+    COPIES.write_text(wanted)
 
 
 def _wait_for(condition: Callable[[], bool]) -> bool:

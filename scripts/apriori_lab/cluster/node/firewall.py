@@ -3,7 +3,7 @@
 run USER COMMAND...  runs the daemons' supervisor as USER, only while the rules are in force.
 check                prints whether the rules are in force, as JSON.
 
-FOLDER/firewall.nft has the rules, and they are loaded into two tables. Either closes the ports.
+FOLDER/firewall.rules has the rules, and they are loaded into two tables. Either closes the ports.
 TABLE outlives this program. TABLE_owned belongs to a child process, so nothing else can flush it,
 but it needs Linux 5.13. Where both are gone, the daemons are killed until the rules are back.
 
@@ -41,7 +41,8 @@ def list_table(table: str) -> str:
 
 class Firewall:
     def __init__(self, folder: Path, table: str) -> None:
-        self._rules_file, self._record = folder / "firewall.nft", folder / "firewall.loaded"
+        self.folder = folder
+        self._rules_file, self._record = folder / "firewall.rules", folder / "firewall.loaded"
         self._table, self._owned_table = table, f"{table}_owned"
         self._rules = ""
         self._listings: dict[str, str] = {}  # How each table looked when it was loaded.
@@ -122,8 +123,18 @@ def descendants() -> set[int]:
     return set(found[1:])
 
 
+def jvms_under(folder: Path) -> set[int]:
+    """The JVMs of this installation. A Spark driver or history server starts outside the unit."""
+    found, installation = set(), folder.resolve()
+    for link in Path("/proc").glob("[0-9]*/exe"):
+        with suppress(OSError):
+            if (program := link.readlink()).name == "java" and program.is_relative_to(installation):
+                found.add(int(link.parent.name))
+    return found
+
+
 def kill_daemons(firewall: Firewall) -> None:
-    while processes := descendants() - {firewall.owner_pid}:
+    while processes := (descendants() - {firewall.owner_pid}) | jvms_under(firewall.folder):
         for process in processes:
             with suppress(ProcessLookupError):
                 os.kill(process, signal.SIGKILL)

@@ -28,11 +28,10 @@ def retire_workers(state: State, cluster: Manifest, names: list[str]) -> None:
     leaving = {name: cluster.nodes[name] for name in names}
     smaller = _without(cluster, leaving)
     staying = [smaller.nodes[name].address for name in smaller.workers]
-    copies = smaller.plan.replication if smaller.plan.replication < cluster.plan.replication else 0
     _drain_step(cluster, "check", *staying)
     try:
         click.echo(f"Moving HDFS's blocks off {', '.join(leaving)}", err=True)
-        _drain_step(cluster, "move", copies, *(node.address for node in leaving.values()))
+        _drain_step(cluster, "move", len(staying), *(node.address for node in leaving.values()))
         click.echo("Stopping those workers", err=True)
         _stop(cluster, leaving)
         click.echo("Checking that HDFS finds every block without them", err=True)

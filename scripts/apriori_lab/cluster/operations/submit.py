@@ -14,6 +14,7 @@ import click
 
 from apriori_kit.cli import commands
 from apriori_kit.errors import InputError, RunError
+from apriori_kit.inputs.files.folders import find_delta_table, list_files
 from apriori_kit.storage.files import is_local, replacing
 from apriori_lab.cluster.connection.remote import Remote
 from apriori_lab.cluster.node import node_program
@@ -37,11 +38,25 @@ class Workspace:
         self._uploads: Counter[str] = Counter()
 
     def upload(self, source: Path) -> str:
-        """Copies a file or a folder, and returns its name in the workspace."""
+        """Copies a file or a folder, and returns its name in the workspace.
+
+        An input that a run on this machine would refuse is refused here, and so is one that
+        changes while it is copied.
+        """
+        if delta := find_delta_table(str(source)):
+            # Only the log at the table's root says which files of a partition count.
+            root = Path(delta.root)
+            return "/".join([self._copy(root, files_under(root)), *delta.partitions])
+        listed = list_files(str(source), "utf-8")
+        name = self._copy(source, [Path(file.name) for file in listed.files])
+        listed.check_unchanged()
+        return name
+
+    def _copy(self, source: Path, files: list[Path]) -> str:
         base = Path(os.path.abspath(source)).name  # noqa: PTH100  (a link keeps its own name)
         name = f"input{self._uploads[base] or ''}/{base}"
         self._uploads[base] += 1
-        for file in files_under(source) if source.is_dir() else [source]:
+        for file in files:
             target = Path(self._folder, name, file.relative_to(source))
             with file.open("rb") as content:
                 self._master.write(str(target), content)
@@ -163,7 +178,10 @@ def spell_call(given: dict[str, Any]) -> list[str]:
     words = []
     for flag, value in given.items():
         for each in value if isinstance(value, tuple) else [value]:
-            words.append(each if flag == _INPUT else flag if each is True else f"{flag}={each}")
+            if isinstance(each, bool):
+                words.append(flag if each else f"--no-{flag.removeprefix('--')}")
+            else:
+                words.append(each if flag == _INPUT else f"{flag}={each}")
     return words
 
 

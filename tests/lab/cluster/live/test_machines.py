@@ -185,7 +185,7 @@ def test_status_finds_rules_that_are_not_in_force(machines, cluster):
 
 
 def test_no_daemon_runs_if_the_rules_cannot_be_loaded(machines, cluster):
-    rules = "/usr/local/hadoop-kit/firewall.nft"
+    rules = "/usr/local/hadoop-kit/firewall.rules"
     machines.run(OLD_MACHINE, f"echo nonsense >> {rules}")
     assert wait_for(lambda: not daemon_processes(machines, OLD_MACHINE), 10)
     cluster.run("up")
