@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from apriori_kit.inputs.files import csv_table
+from apriori_kit.inputs.files.readers import csv_table
 from support.saving import (
     FLAGS,
     around_loading,

@@ -10,15 +10,16 @@ from typing import NamedTuple
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.files import folders
 from apriori_kit.inputs.files.splits import InputFiles
-from apriori_kit.inputs.files.text import TextSource, open_text
+from apriori_kit.inputs.files.readers.text import TextSource
+from apriori_kit.inputs.files.readers.text import open_text
 from apriori_kit.inputs.table import Table
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 from apriori_kit.storage.files import Location
-lazy from apriori_kit.inputs.files.delta_table import open_delta
-lazy from apriori_kit.inputs.files.json_table import JsonTable
-lazy from apriori_kit.inputs.files.parquet_table import ParquetTable
-lazy from apriori_kit.inputs.files.workbooks import open_workbooks
+lazy from apriori_kit.inputs.files.readers.delta_table import open_delta
+lazy from apriori_kit.inputs.files.readers.json_table import JsonTable
+lazy from apriori_kit.inputs.files.readers.parquet_table import ParquetTable
+lazy from apriori_kit.inputs.files.readers.workbooks import open_workbooks
 
 
 class Format(NamedTuple):

@@ -25,7 +25,7 @@ from apriori_kit.inputs.table import BlockCount, Table
 from apriori_kit.kernels.loading import parsing
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
-lazy from apriori_kit.inputs.files.csv_table import CsvTable
+lazy from apriori_kit.inputs.files.readers.csv_table import CsvTable
 
 
 def open_text(found: InputFiles, reading: Reading) -> Table | TextSource:
