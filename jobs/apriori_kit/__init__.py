@@ -6,6 +6,7 @@
 [{'items': ['milk', 'tea'], 'count': 2}]
 """
 
+from apriori_kit.api.describing import describe
 from apriori_kit.api.functions import itemsets, load, rules
 from apriori_kit.errors import AprioriError, BudgetError, InputError, RunError
 from apriori_kit.version import VERSION
@@ -24,6 +25,7 @@ __all__ = [
     "Rule",
     "Rules",
     "RunError",
+    "describe",
     "itemsets",
     "load",
     "rules",

@@ -34,6 +34,14 @@ class MalformedRowError(InputError):
     """A row of delimited text has a stray quote, or the wrong number of cells."""
 
 
+class QuantityError(InputError):
+    """A one-hot table has a number other than 0 and 1."""
+
+
+class LargeIntegerError(InputError):
+    """A JSON file has an integer that does not fit in 64 bits."""
+
+
 class RunError(AprioriError, RuntimeError):
     """The call was right, and the run failed. The kind is `failed`."""
 

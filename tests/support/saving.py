@@ -74,7 +74,8 @@ def loaded(data, **options):
 def refusal(data, **options):
     with pytest.raises(ak.InputError) as caught:
         mined(data, **options)
-    assert len(str(caught.value).splitlines()) <= 2
+    offers = getattr(caught.value, "offers", [])
+    assert len(str(caught.value).splitlines()) <= 2 + 2 * len(offers)
     return str(caught.value)
 
 

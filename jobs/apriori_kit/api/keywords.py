@@ -17,18 +17,22 @@ class _QueryKeywords(TypedDict, total=False):
     max_length: int | None
 
 
-class _RunKeywords(_QueryKeywords, total=False):
+class _EngineKeywords(TypedDict, total=False):
     engine: str | None
     maps: int | None
     threads: int | None
     memory: int | str | None
+
+
+class _RunKeywords(_QueryKeywords, _EngineKeywords, total=False):
     max_results: int | None
 
 
-class ItemsetKeywords(_RunKeywords, total=False):
+class _ReadingKeywords(TypedDict, total=False):
     layout: Literal["baskets", "long", "one-hot", "attributes"] | None
     basket: Hashable | Sequence[Hashable] | None
     item: Hashable | Sequence[Hashable] | None
+    header: bool | None
     separator: str | None
     encoding: str | None
     sheet: str | None
@@ -36,6 +40,13 @@ class ItemsetKeywords(_RunKeywords, total=False):
     exclude: object
     label: Hashable | None
     bins: int | None
+
+
+class DescriptionKeywords(_ReadingKeywords, _EngineKeywords, total=False):
+    pass
+
+
+class ItemsetKeywords(_ReadingKeywords, _RunKeywords, total=False):
     top: int | None
     kind: Literal["all", "closed", "maximal"] | None
     algorithm: str | None

@@ -66,11 +66,12 @@ def _flag(heading: str, name: str, declared: Declaration) -> Flag:
     choices = ENGINES if name == "engine" else declared.choices
     return Flag(
         heading,
-        flag_of(name),
+        f"{flag_of(name)}/{flag_of(f'no_{name}')}" if declared.has_opposite else flag_of(name),
         type=click.Choice(choices, case_sensitive=False) if choices else declared.parse,
         is_flag=declared.parse is bool or None,
         multiple=declared.is_repeatable,
         callback=lambda _context, _flag, value: None if value == () else value,
         metavar=declared.metavar,
+        **({"default": None} if declared.has_opposite else {}),
         help=help,
     )

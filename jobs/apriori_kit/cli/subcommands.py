@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from apriori_kit.cli.describing import describe
 from apriori_kit.cli.flags import (
     FIND,
     INPUT,
@@ -48,6 +49,7 @@ def commands() -> None:
 
 
 commands.command_class = GroupedCommand
+commands.add_command(describe)
 
 
 @commands.command(

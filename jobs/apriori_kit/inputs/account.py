@@ -12,7 +12,7 @@ from apriori_kit.inputs.dictionary import Dictionary
 from apriori_kit.inputs.table import listed
 from apriori_kit.options.reading import Reading
 
-_LAYOUTS = {
+LAYOUT_NAMES = {
     "baskets": "a basket a row",
     "long": "a long table",
     "one-hot": "a one-hot table",
@@ -27,7 +27,7 @@ class How(NamedTuple):
     layout: str
     keys: Sequence[str] = ()
     items: Sequence[str] = ()  # These columns hold the items. A file of lines has no columns.
-    written: Mapping[str, Any] = {}  # This has a text file's `separator`, `header` and `padding`.
+    written: Mapping[str, Any] = {}  # This has such facts as a text file's separator.
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Account:
     dictionary: Dictionary
     labels: tuple[pa.Array, pa.Array] | None  # These are the codes, and what each is shown as.
     edges: Mapping[str, list[float]]
+    unknown: Sequence[str]  # `exclude` names these, and the input lacks them.
 
     @property
     def base_name(self) -> str:
@@ -76,6 +77,8 @@ class Account:
             f"split at {'white space' if separator == ' ' else repr(separator)}": separator,
             "a header" if written.get("header") else "no header": "header" in written,
             f"padded with {written.get('padding')}": written.get("padding"),
+            "a last row of totals left out": written.get("totals"),
+            "quantities": written.get("quantities"),
             f"key {listed(how.keys)}": how.keys,
             f"items in {listed(how.items, most=4)}": how.items,
             f"named by {reading.label}": self.labels,
@@ -85,10 +88,16 @@ class Account:
         }
         said = "; ".join(text for text, applies in details.items() if applies)
         return (
-            f"{self.name} was read as {_LAYOUTS[how.layout]} ({said}): "
+            f"{self.name} was read as {LAYOUT_NAMES[how.layout]} ({said}): "
             f"{_counted(self.baskets, 'basket')}, {_counted(len(self.dictionary), 'item')}, "
             f"mean basket size {self.mean_size:.1f}."
         )
+
+
+def as_set(basket: Sequence[object], most: int = 6) -> str:
+    """A basket for a message. An item with a comma is quoted, so that it shows as one item."""
+    items = [repr(item) if "," in str(item) else item for item in basket]
+    return f"{{{listed(items, most=most)}}}"
 
 
 def _counted(number: int, noun: str) -> str:

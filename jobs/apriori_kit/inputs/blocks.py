@@ -9,7 +9,7 @@ import numpy as np
 
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
-from apriori_kit.engines.contract import Batch, Job, Side
+from apriori_kit.engines.contract import Batch, Engine, Job, Side
 from apriori_kit.inputs.account import Account
 from apriori_kit.inputs.batches import BASKETS
 from apriori_kit.inputs.dictionary import Dictionary
@@ -58,6 +58,20 @@ class Blocks:
             recodes=np.arange(len(self.dictionary), dtype=np.uint32),
             spans=np.tile([0, len(self.dictionary)], (len(sizes), 1)),
         )
+
+
+def first_baskets(engine: Engine[Any], blocks: Blocks, most: int) -> list[list[Any]]:
+    """The items of the first baskets of the first block that has any."""
+    part, size = next((part, size) for part, size in blocks.sizes.items() if size)
+    recode, dictionary, baskets = recoding(part, blocks.side()), blocks.dictionary, list[Any]()
+    for batch in engine.stream(blocks.dataset, BASKETS):
+        rows = batch.rows["items"][: min(most, size) - len(baskets)]
+        offsets, codes = recoded(arrays.to_lists(rows), recode)
+        items = dictionary.values.take(arrays.to_arrow(dictionary.value_of[codes]))
+        baskets += arrays.to_arrow(Lists(offsets, items)).to_pylist()
+        if len(baskets) == min(most, size):
+            break
+    return baskets
 
 
 def recoding(part: int, side: Side) -> Array:

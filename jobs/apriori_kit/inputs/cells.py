@@ -58,6 +58,13 @@ def not_utf8(name: str) -> InputError:
     )
 
 
+def check_utf8(name: str, values: pa.Array) -> None:
+    try:
+        values.validate(full=True)
+    except pa.ArrowInvalid:
+        raise not_utf8(name) from None
+
+
 def plain(values: pa.Array) -> pa.Array:
     """The same values, in a form where equal values have equal bytes. NaN becomes null."""
     if isinstance(values, pa.ExtensionArray):
@@ -136,6 +143,12 @@ def flags(mask: pa.Array) -> Array:
     if mask.null_count:
         mask = pc.and_kleene(mask, pc.is_valid(mask))
     return arrays.to_numpy(mask.cast(pa.uint8())).view(bool)
+
+
+def list_lengths(lists: pa.Array) -> Array:
+    """The length of each list. A null has length 0."""
+    sizes = pc.list_value_length(lists).cast(pa.int64())
+    return np.where(flags(pc.is_valid(sizes)), arrays.to_numpy(sizes), 0)
 
 
 def mask(given: Array) -> pa.Array:

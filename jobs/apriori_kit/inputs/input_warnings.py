@@ -23,6 +23,13 @@ def examples(values: Sequence[object]) -> str:
     return ", ".join(map(repr, values[:_EXAMPLES])) + more
 
 
+def warn_of_unknown(name: str, excluded: Sequence[str]) -> None:
+    if excluded:
+        log.warning(
+            "%s lacks items that %s names: %s.", name, option("exclude"), examples(excluded)
+        )
+
+
 def warn_of_lookalikes(name: str, items: pa.Array) -> None:
     """Warns of items that look alike. They stay apart, since `aB` and `Ab` may be two products."""
     if not cells.is_text(items.type):

@@ -16,12 +16,14 @@ from apriori_kit.inputs import cells, dictionary, input_warnings
 from apriori_kit.inputs.account import Account, How
 from apriori_kit.inputs.batches import BLOCK, ITEMS, LABELS, LENGTHS
 from apriori_kit.inputs.blocks import Blocks
+from apriori_kit.inputs.detect.readings import UnclearError
 from apriori_kit.inputs.files.formats import format_options, open_files
 from apriori_kit.inputs.table import BlockCount, Table
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 lazy from apriori_kit.inputs.frames.objects import open_object
 lazy from apriori_kit.inputs.layouts.table_source import TableSource
+lazy from apriori_kit.inputs.offers import refusal
 lazy from apriori_kit.inputs.preparing.items import prepare
 lazy from apriori_kit.inputs.preparing.labels import commonest_names
 
@@ -52,20 +54,29 @@ class Source(Protocol):
 
 def open_source(data: Any, reading: Reading) -> Source:
     """Opens a path or an object, and finds its layout. No engine is needed yet."""
-    if isinstance(data, str | os.PathLike):
-        opened = open_files(data, reading)
-    elif given := format_options(reading):
-        raise InputError(
-            f"{option(given[0])} is for files, and the data is a {type(data).__name__}."
-        )
-    else:
-        opened = open_object(data, reading)
+    try:
+        return as_source(_open(data, reading), reading)
+    except UnclearError as error:
+        raise refusal(error, reading) from None
+
+
+def as_source(opened: Table | Source, reading: Reading) -> Source:
     return TableSource(opened, reading) if isinstance(opened, Table) else opened
 
 
+def _open(data: Any, reading: Reading) -> Table | Source:
+    if isinstance(data, str | os.PathLike):
+        return open_files(data, reading)
+    if given := format_options(reading):
+        raise InputError(
+            f"{option(given[0])} is for files, and the data is a {type(data).__name__}."
+        )
+    return open_object(data, reading)
+
+
 def load(source: Source, runner: Runner, block_count: BlockCount) -> Blocks:
-    name, reading, how = source.name, source.reading, source.how
     dataset, fetched = _run_job(source, runner, block_count)
+    name, reading, how = source.name, source.reading, source.how
     summaries = [batch["summary"][0].tolist() for batch in fetched[BLOCK]]
     sizes = {part: baskets for part, baskets, _, _ in summaries}
     if not 0 < sum(sizes.values()) <= MOST_BASKETS:
@@ -75,10 +86,12 @@ def load(source: Source, runner: Runner, block_count: BlockCount) -> Blocks:
 
     read, counts = _items_met(name, fetched[ITEMS])
     items, codes, edges = source.interpret(read), None, dict[str, list[float]]()
+    unknown: list[str] = []
     if reading.label is not None or reading.bins or reading.exclude:
         names = None if reading.label is None else commonest_names(read, fetched[LABELS])
-        _check_utf8(name, names)
-        items, codes, edges = prepare(name, reading, items, counts, names=names, columns=how.items)
+        if names is not None:
+            cells.check_utf8(name, names)
+        items, codes, edges, unknown = prepare(reading, items, counts, names, how.items)
     merged, recodes = dictionary.merge(items, counts)
     spans, end = np.zeros((max(sizes) + 1, 2), np.int64), 0
     for part, _, _, distinct in summaries:
@@ -86,14 +99,16 @@ def load(source: Source, runner: Runner, block_count: BlockCount) -> Blocks:
     largest = max(baskets + entries for _, baskets, entries, _ in summaries)
     by_length = arrays.add(*(batch["baskets"] for batch in fetched[LENGTHS]))
     labels = None if codes is None else (codes, items)
-    account = Account(name, how, reading, sum(sizes.values()), merged, labels, edges)
+    account = Account(name, how, reading, sum(sizes.values()), merged, labels, edges, unknown)
     return Blocks(dataset, merged, sizes, by_length, largest, recodes, spans, account)
 
 
-def report(blocks: Blocks) -> None:
+def report(blocks: Blocks, *, says_reading: bool) -> None:
     """Says how the input was read, and warns of what its author may not have meant."""
     account, items = blocks.account, blocks.dictionary.values
-    log.info("%s", account)
+    if says_reading:
+        log.info("%s", account)
+    input_warnings.warn_of_unknown(account.name, account.unknown)
     if account.labels is None:
         input_warnings.warn_of_lookalikes(account.name, items)
     if account.how.layout == "long":
@@ -133,13 +148,5 @@ def _items_met(name: str, batches: list[Batch]) -> tuple[pa.Array, Array]:
     # A block with no items is left out, because its column may have the wrong type.
     columns = [batch.rows["item"] for batch in batches if len(batch)] or [arrays.texts([])]
     items, counts = pa.concat_arrays(columns), np.concatenate([b["count"] for b in batches])
-    _check_utf8(name, items)
+    cells.check_utf8(name, items)
     return (items if counts.all() else cells.without(items, cells.mask(counts == 0))), counts
-
-
-def _check_utf8(name: str, values: pa.Array | None) -> None:
-    try:
-        if values is not None:
-            values.validate(full=True)
-    except pa.ArrowInvalid:
-        raise cells.not_utf8(name) from None

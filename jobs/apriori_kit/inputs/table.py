@@ -1,7 +1,7 @@
 """What a layout needs of a table, wherever its rows are."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from apriori_kit.engines.contract import Batch, Engine
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.batches import Guard
 from apriori_kit.inputs.cells import is_list
+lazy from apriori_kit.inputs.frames.memory_tables import ArrowTable
 
 ROWS = "rows"
 CELLS_AT_ONCE = 1 << 20
@@ -41,6 +42,10 @@ class Table(ABC):
     name: str
     labels: Sequence[Any]  # These are the names of the columns.
     written: Mapping[str, Any] = {}  # A text file says here how it is written, for the run record.
+    options: Mapping[str, Any] = {}  # The file shows these options, so the user need not give them.
+    remarks: Collection[int] = ()  # The file says that these columns hold no items.
+    counts_from: int | None = None  # A file's column may be named by its number, from 1.
+    is_sparse = False  # A sparse matrix has no `head`.
 
     @abstractmethod
     def head(self) -> list[pa.Array]:
@@ -54,7 +59,9 @@ class Table(ABC):
         """Whether the table is known to be one-hot. If not, its `head` is examined."""
         return False
 
-    def set_cells(self, columns: Sequence[int], threads: int) -> SetCells | None:
+    def set_cells(
+        self, columns: Sequence[int], threads: int, *, takes_quantities: bool
+    ) -> SetCells | None:
         """The cells that are set in a one-hot table, or None if it must be read with `scan`."""
         return None
 
@@ -70,13 +77,27 @@ class Table(ABC):
         """Raises InputError if the table's files have changed since it was opened."""
 
     def find(self, label: Any) -> int:
-        return find_column(self.name, self.labels, label)
+        return find_column(self.name, self.labels, label, counts_from=self.counts_from)
+
+    def first_rows(self) -> Table:
+        """A table of the first rows, on which a reading can be tried."""
+        head = self.head()
+        rows = len(head[0]) if head else 0
+        # A partition column has one value, which stands for all rows.
+        columns = [c if len(c) == rows else pa.repeat(c[0], rows) for c in head]
+        table = ArrowTable(self.labels, columns)
+        table.name, table.counts_from = self.name, self.counts_from
+        return table
 
 
-def find_column(name: str, labels: Sequence[Any], label: Any) -> int:
+def find_column(
+    name: str, labels: Sequence[Any], label: Any, *, counts_from: int | None = None
+) -> int:
     """A column's position. Letter case and white space are ignored unless a name matches as is."""
     found = [at for at, each in enumerate(labels) if each == label]
     found = found or [at for at, each in enumerate(labels) if loosely(each) == loosely(label)]
+    if not found and counts_from is not None and str(label).isdecimal():
+        found = [at for at in range(len(labels)) if at + counts_from == int(label)]
     if not found:
         raise InputError(f"{name} has no column {label!r}. Its columns are {listed(labels)}.")
     if len(found) > 1:
@@ -88,8 +109,8 @@ def loosely(label: Any) -> str:
     return " ".join(str(label).split()).casefold()
 
 
-def listed(labels: Sequence[Any], most: int = 12) -> str:
-    shown = ", ".join(str(label)[:40] or '""' for label in labels[:most])
+def listed(labels: Sequence[Any], most: int = 12, longest: int = 40) -> str:
+    shown = ", ".join(str(label)[:longest] or '""' for label in labels[:most])
     return shown + (f" and {len(labels) - most:,} more" if len(labels) > most else "")
 
 

@@ -39,7 +39,7 @@ def mine_itemsets(data: Any, request: ItemsetRequest, outputs: Outputs) -> Items
 
 
 @contextmanager
-def started(data: Any, request: ItemsetRequest) -> Iterator[Run]:
+def started(data: Any, request: ItemsetRequest, *, says_reading: bool = True) -> Iterator[Run]:
     """A run whose engine is up and whose baskets are loaded. The engine stops at the end."""
     execution = request.execution
     source = sources.open_source(data, request.reading)
@@ -49,7 +49,7 @@ def started(data: Any, request: ItemsetRequest) -> Iterator[Run]:
         has_short_jobs = request.algorithm.has_job_per_level and request.counter == "auto"
         partitioning = Partitioning(engine.capacity, execution, has_short_jobs=has_short_jobs)
         blocks = sources.load(source, runner, partitioning.blocks_to_load)
-        sources.report(blocks)
+        sources.report(blocks, says_reading=says_reading)
         yield Run(
             runner=runner,
             blocks=blocks,

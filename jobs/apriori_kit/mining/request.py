@@ -27,6 +27,9 @@ RULE_OPTIONS = RuleQuery.declarations() | {
     name: ITEMSET_OPTIONS[name] for name in ("engine", "maps", "threads", "memory", "max_results")
 }
 RULE_MINING_OPTIONS = ITEMSET_OPTIONS | RuleQuery.declarations()
+DESCRIPTION_OPTIONS = Reading.declarations() | {
+    name: ITEMSET_OPTIONS[name] for name in ("engine", "maps", "threads", "memory")
+}
 
 
 @dataclass(frozen=True)

@@ -86,10 +86,13 @@ def _mine(df: pd.DataFrame, use_colnames: bool, **settings: Any) -> pd.DataFrame
         try:
             with in_mlxtends_words():
                 request = ItemsetRequest.of(settings | {"layout": "one-hot"})
-                catalogue = mine_itemsets(by_position, request, Outputs()).catalogue
+                result = mine_itemsets(by_position, request, Outputs())
         except InputError:
             refuse_other_cells(df)  # its message names the caller's column, where ours has a number
             raise
+        if result.decoder.notes.reading.get("quantities"):
+            refuse_other_cells(df)
+        catalogue = result.catalogue
         by_length = np.bincount(catalogue.lengths)
         check_room_for_sets(by_length, "itemsets")
         positions = np.array(catalogue.decoder.values.to_pylist(), int)

@@ -18,6 +18,7 @@ class Declaration(NamedTuple):
     parse: type  # what the command turns the flag's text into; a bool takes no text
     choices: Collection[str]
     is_repeatable: bool
+    has_opposite: bool  # the command also has the flag with `no-` in front
 
     def description(self) -> str:
         """The help, with the default where that is a value worth showing."""
@@ -36,9 +37,12 @@ def declare(
     parse: type = str,
     choices: Collection[str] = (),
     is_repeatable: bool = False,
+    has_opposite: bool = False,
 ) -> Any:
     """A field of an Options class. The help is read alone, so it names no other option."""
-    declaration = Declaration(help, default, check, metavar, parse, choices, is_repeatable)
+    declaration = Declaration(
+        help, default, check, metavar, parse, choices, is_repeatable, has_opposite
+    )
     return field(default=default, metadata={Declaration: declaration})
 
 

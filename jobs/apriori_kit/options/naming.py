@@ -53,6 +53,8 @@ def as_drop_in(renamed: Mapping[str, str], ways_out: str) -> Iterator[None]:
 def _as_flag(keyword: str, value: object) -> str:
     if value is True:
         return flag_of(keyword)
+    if value is False:
+        return flag_of(f"no_{keyword}")
     if isinstance(value, list | tuple):
         return " ".join(_as_flag(keyword, each) for each in value)
     text = str(value)

@@ -52,6 +52,12 @@ def _check_conditions(name: str, value: Any) -> tuple[str, ...]:
     return texts
 
 
+def _check_truth(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{option(name)} must be True or False, not {value!r}.")
+    return value
+
+
 def _check_separator(name: str, value: Any) -> str:
     if value in ("\\t", "tab"):
         return "\t"
@@ -80,10 +86,16 @@ class Reading(Options):
         is_repeatable=True,
     )
     item: Any = declare(
-        "The column that holds the items. Items from several columns are shown as column=value.",
+        "The column that holds the items, by its name or its number.",
         check=_check_item,
         metavar="COLUMN",
         is_repeatable=True,
+    )
+    header: bool | None = declare(
+        "Whether a text file or a sheet starts with a header. By default its first rows decide.",
+        check=_check_truth,
+        parse=bool,
+        has_opposite=True,
     )
     separator: str | None = declare(
         "The character between the items or the columns of a text file.",

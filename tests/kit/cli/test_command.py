@@ -90,7 +90,7 @@ def test_a_failure_is_a_line_or_two_and_leaves_no_output(baskets, arguments, cod
     assert set(names(baskets.parent)) - {"record.json"} == {"baskets.txt", "empty.dat"}
 
 
-@pytest.mark.parametrize("command", ["itemsets", "rules", "advise", "generate"])
+@pytest.mark.parametrize("command", ["itemsets", "rules", "advise", "describe", "generate"])
 def test_help_has_an_example_and_loads_nothing_slow(command):
     done = run(command, "--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert f"Example: apriori-kit {command}" in done.stdout

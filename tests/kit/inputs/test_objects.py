@@ -2,7 +2,9 @@
 
 import datetime
 import decimal
+import sqlite3
 import tracemalloc
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -104,6 +106,13 @@ def test_a_sparse_matrix_is_never_made_dense(as_frame):
             FLAGS["attributes"],
             [["n=1", "b=true"], ["b=true"]],
         ),
+        (pd.DataFrame({"a": [3, 0], "b": [0.5, 1]}), FLAGS["one-hot"], ["ab", "b"]),
+        (sparse.csr_matrix([[3, 0], [1, 2]]), FLAGS["one-hot"], [[0], [0, 1]]),
+        (
+            pa.table({"x": ["a"], "y": [["b"]], "z": ["c"]}),
+            FLAGS["baskets"] | {"item": [*"xy"]},
+            ["ab"],
+        ),
         ([(1, "a"), (2, "a"), (1, "b")], {"basket": 0, "item": 1}, ["ab", "a"]),
         (
             pd.DataFrame({"order": [1, "C1", 1], "product": [7, "x", "y"]}),
@@ -172,8 +181,9 @@ def test_a_task_that_would_outgrow_its_memory_says_so():
         ([["a"]], {"separator": ","}, "is for files"),
         (pd.DataFrame({"order": [5], "product": ["a"]}), {}, "basket='order', item='product'"),
         (pd.DataFrame([(1, "a"), (1, "b")]), {}, "the columns 0, 1"),
-        (pd.DataFrame({"a": [1, 2]}), {"layout": "one-hot"}, "2 in the column 'a'"),
-        (pa.table({"a": [1.0], "b": [0.5]}), {"layout": "one-hot"}, "0.5 in the column 'b'"),
+        (pd.DataFrame({"a": [2, -2]}), {"layout": "one-hot"}, "-2 in the column 'a'"),
+        (pa.table({"a": [2.0], "b": [-0.5]}), {"layout": "one-hot"}, "-0.5 in the column 'b'"),
+        (pd.DataFrame({"id": [7, 8], "a": [1, 0]}), {"layout": "one-hot"}, "7 in the column 'id'"),
         (sparse.coo_matrix(([1, 1], ([0, 0], [1, 1]))), {}, "2 in the column 1"),
         (sparse.eye(2), {"layout": "attributes"}, "read as one-hot"),
         (pd.DataFrame([[True, True]], columns=["a", "a "]), {}, "two columns called 'a'"),
@@ -183,6 +193,13 @@ def test_a_task_that_would_outgrow_its_memory_says_so():
 )
 def test_what_is_refused(data, flags, cause):
     assert cause in refusal(data, **flags)
+
+
+def test_a_database_cursor_has_its_column_names():
+    query = "SELECT 1 AS orders, 'a' AS item UNION SELECT 1, 'b' UNION SELECT 2, 'a'"
+    with closing(sqlite3.connect(":memory:")) as database:
+        assert mined(database.execute(query), basket="orders", item="item") == counted(["ab", "a"])
+        assert "basket='orders', item='item'" in refusal(database.execute(query))
 
 
 def test_periods_and_bins_are_items_as_pandas_prints_them():

@@ -60,12 +60,12 @@ def test_a_harmless_change_gives_the_same_baskets(tmp_path, layout, change):
 
 
 @pytest.mark.parametrize("layout", FLAGS)
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_asked_for_and_then_read(tmp_path, layout, encoding):
     table, baskets = as_table(layout, some_baskets(ITEMS))
     text = save(table, tmp_path / "clean.csv").read_text("utf-8")
     path = written(tmp_path, "legacy.csv", text.encode(encoding))
-    assert f"encoding={encoding!r}" in refusal(path, **FLAGS[layout])
+    assert f"encoding={encoding.removesuffix('-le')!r}" in refusal(path, **FLAGS[layout])
     assert mined(path, encoding=encoding, **FLAGS[layout]) == counted(baskets)
 
 
@@ -115,27 +115,27 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.csv", "order,product\n", LONG, "no baskets"),
         ("a.txt", "a,b c\nb,c\n", {}, "separator=','"),
         ("a.dat", "My baskets\n" + "1 2\n" * 9, {}, "My"),
-        ("a.csv", "Sales in May\n\n" + "a,b\nc\n" * 9, {}, "looks like a title"),
+        ("a.csv", "Sales in May\n\n" + "a,b\nc\n" * 9, {}, "may be a header"),
         ("a.csv", 'a,"b\nc\n', {}, "quote that does not close"),
-        ("a.csv", "1,a\n1,b\n2,a\n3,c\n", {}, "basket=1, item=2"),
+        ("a.csv", "1,a\n1,b\n2,a\n3,c\n", {}, "basket='1', item='2'"),
         ("a.txt", "0 1 1\n1 0 0\n0 0 1\n1 1 1\n", {}, "no header"),
         ("a.csv", "0,1,1\n1,0,0\n0,0,1\n1,1,1\n", {}, "no header"),
-        ("a.csv", "p,x\ne,x\np,y\n", {"layout": "attributes"}, "Add a header"),
-        ("a.csv", "1,0,1\n0,1,1\n", {"layout": "one-hot"}, "two columns called"),
         ("a.csv", "id,a\n7,1\n", {"layout": "one-hot"}, "'7' in the column 'id'"),
+        ("a.csv", "a,a,b\n0,1,1\n", {"layout": "one-hot"}, "two columns called"),
+        ("a.csv", "a,b\n1,0\n1,1\n0,1\n1,1\n3,3\n", {"layout": "one-hot"}, "row of totals"),
+        ("a.csv", "order,product\n1,a\n", {"basket": "1", "item": "3"}, "no column '3'"),
+        ("a.csv", 'id,cart\n1,"[a, b]"\n2,"a, b"\n', CART, "all lists or none"),
         ("a.csv", "id,thing\n1,a\n", LONG, "no column 'order'. Its columns are id, thing"),
-        ("a.csv", "order,product\n1,a\n", {"basket": "1", "item": "2"}, "no column '1'"),
         ("a.csv", "order,product,product\n1,a,b\n", LONG, "2 columns called 'product'"),
         ("a.csv", "order,product\n1,a\n,b\n", LONG, "order is empty in a row with the item 'b'"),
         ("a.csv", "order,product\n1,a\n1,b\n2,c,d\n", LONG, "but 3 in the row '2,c,d'"),
-        ("a.csv", "order,product\n1,a\n1,b\nTotal\n", LONG, "but 1 in the row 'Total'"),
+        ("a.csv", "order,product\n1,a\n1,b\nEnd\n", LONG, "but 1 in the row 'End'"),
         ("a.csv", 'order,product\n1,"a\n1,b\n', LONG, "never closes"),
         ("a.csv", 'order,product\n1,"a\n1,b"\n', LONG, "line break in the item"),
         ("a.csv", 'order,product,note\n1,a,"x\n2,b,y\n3,c,"z"\n', LONG, "cell's end, at '\"x'"),
         ("a.tsv", 'order\tproduct\n1\t"Big" mug\n', LONG, "does not close at its cell's end"),
-        ("a.csv", "TID,Items\nT1,a,b\nT2,a\n", {"layout": "baskets"}, "the header TID, Items"),
+        ("a.csv", "TID,Items\nT1,a,b\nT2,a\n", {"layout": "baskets"}, "basket='TID'"),
         ("a.csv", 'id,cart\n1,"a,b;c"\n', CART, "how the column 'cart'"),
-        ("a.csv", "id,cart\n1,\"['a', 'b']\"\n", CART, "no brackets"),
         ("a.csv", 'order,product\n1, "a"\n', LONG, "spaces between a separator and a quote"),
         ("a.csv", "order,product\n1,a\n", {"layout": "long"}, "basket='order', item='product'"),
         ("a.csv", "order,product\n1,a\n", {"item": "product"}, "basket='order'"),
@@ -145,15 +145,6 @@ def test_what_is_read(tmp_path, name, text, flags, baskets):
         ("a.jsonl", '["a"]\n', {"separator": ";"}, "Leave out separator"),
         ("a.jsonl", '["a"]\n["b"\n', {}, "as JSON Lines"),
         ("a.jsonl", '["a"]\n[1]\n', {}, "as JSON Lines"),
-        (
-            "a.jsonl",
-            f'{{"order": {10**19 + 1}, "product": "a"}}',
-            LONG,
-            "too large to read exactly",
-        ),
-        ("a.jsonl", f"[{10**19}, {10**19 + 1}]", {}, "too large to read exactly"),
-        ("a.json", '[{"a": 1}]', {}, "is one JSON array"),
-        ("a.json", '[\n  ["a"],\n  ["b"]\n]', {}, "is one JSON array"),
         ("a.jsonl", '{"items": [{"a": 1}]}', {}, "must be text or a number"),
         ("a.parquet", "a,b\n", {}, "Cannot read"),
         ("a.xlsx", "a,b\n", {}, "as a workbook"),
@@ -197,7 +188,7 @@ def test_one_enormous_line_is_refused(tmp_path, flags):
         ("1,a b\n2,a\xa0b\n", r"such as 'a b' and 'a\xa0b'"),
         ("1,caf\xe9\n2,cafe\u0301\n", "counted apart"),
         ("1,10\n2,10.0\n", "such as '10' and '10.0'"),
-        ("1,a\nTotal,\n", "empty baskets: 1"),
+        ("1,a\n2,\n", "empty baskets: 1"),
         ('1,"tea, milk"\n2,jam\n', "no key with two items"),
     ],
 )

@@ -1,187 +1,154 @@
-"""Splits a text file's first rows into cells, and judges whether they look like a table."""
+"""An input's first rows, and the facts about them that speak for one reading or another."""
 
-import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from typing import NamedTuple
-
-from apriori_kit.inputs.cells import BLANKS
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 SEPARATORS = ",;\t|"
 SAMPLE_ROWS = 200
 TRUTHS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "nan"), False),
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "x"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "nan", "na", "?"), False),
 }
 KEY_NAME = r"basket|order|transaction|trans|txn|invoice|receipt|bill|cart|session|t?id"
 ITEM_NAME = r"item|product|description|article|sku|stock ?code"
+INDEX_NAME = r"|Unnamed: \d+|__index_level_\d+__"
+TOTALS = r"(?i)(grand )?totals?:?|sum:?|summe|gesamt"
+LIST = r"(?s)(?:(?:frozenset|set|array|list|c)\(.*\)|\[.*\]|\{.*\}|\((?:[^()]|'.*')*\))"
 
-_TITLE_ROWS = 20
-_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_NUMBER = re.compile(r"-?\d+")
+# A `yes` or an `f` may be an attribute's value, so only these show that a table is one-hot.
+_PLAIN_FLAGS = {"", "1", "1.0", "1,0", "0", "0.0", "0,0", "true", "false", "x", "na", "nan"}
 _MEASURE = re.compile(r"-?\d+([-/.:, T]\d+)*|true|false", re.IGNORECASE)
-_NUMBERED = re.compile(r"(item|product|col(umn)?|v|x)[ _.]?\d+", re.IGNORECASE)
-_COLUMN_NAME = re.compile(
-    rf"({KEY_NAME}|{ITEM_NAME}|customer|member|user|col(umn)?|v|x)s?"
-    r"(\(s\))?[ _.]?(id|no|number|name|description|\d+)?|date|time|quantity|price",
-    re.IGNORECASE,
-)
+_DIGIT = re.compile(r"\d")
+
+type Cells = Sequence[str]
 
 
-class Row(NamedTuple):
-    cells: list[str]
-    start: int  # `start` and `end` are byte offsets in the file.
-    end: int
+@dataclass(frozen=True)
+class Sample:
+    rows: Sequence[Cells]  # These are the rows below the header.
+    header: Cells | None = None
+    extension: str = ""
+
+    @cached_property
+    def width(self) -> int:
+        return usual_width(self.rows)[0] or len(self.header or ())
+
+    @cached_property
+    def is_even(self) -> bool:
+        return self.width > 1 and usual_width(self.rows)[1] >= 0.9
+
+    @cached_property
+    def columns(self) -> list[Cells]:
+        return [*itertools.zip_longest(*self.rows, fillvalue="")]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """What an option calls each column: its name, or else its number."""
+        given = [*(self.header or ()), *[""] * len(self.columns)][: len(self.columns)]
+        return [name or str(at + 1) for at, name in enumerate(given)]
+
+    @cached_property
+    def indexes(self) -> set[int]:
+        """The columns that a header leaves unnamed, as it does a saved index."""
+        return {at for at, name in enumerate(self.header or ()) if re.fullmatch(INDEX_NAME, name)}
+
+    @cached_property
+    def is_ragged(self) -> bool:
+        """Whether the rows differ in length, or would without the empty cells at their ends."""
+        lengths = Counter(len(row) - row.count("") for row in self.rows)
+        has_gaps = any("" in row[: len(row) - row.count("")] for row in self.rows)
+        is_padded = not has_gaps and max(lengths.values(), default=0) < len(self.rows) * 0.9
+        return is_padded or not self.is_even
+
+    @cached_property
+    def has_columns(self) -> bool:
+        """Whether a cell's place in its row matters, as it does in a table and in no basket."""
+        rows = self.rows
+        if not self.is_even or len(rows) < 2:
+            return False
+        skipped = self.indexes & {0}
+        full = [{*c} for at, c in enumerate(self.columns) if all(c) and at not in skipped]
+        if len({kind_of(column) for column in full} - {"mixed"}) > 1 and len(rows) > 2:
+            return True
+        repeating = sum(len({*filter(None, row)}) < len(row) - row.count("") for row in rows)
+        if len(rows) < 4 or self.is_ragged:
+            return bool(repeating) and are_flags(itertools.chain(*rows))
+        return repeating * 4 > len(rows) or self.grouping_column is not None
+
+    @cached_property
+    def grouping_column(self) -> int | None:
+        """The column whose values could be the keys of a long table with no header."""
+        rows, is_narrow = self.rows, self.width <= 4
+        distinct_rows = len({*map(tuple, rows)})
+        for at, column in enumerate(self.columns[:3]):
+            keys = {*column}
+            if not all(keys) or distinct_rows <= max(len(keys) - 1, len(rows) // 2):
+                continue
+            others = {cell for row in rows for cell in row[-1 if at < self.width - 1 else 0 :][:1]}
+            is_apart, is_numbered = keys.isdisjoint(others), all(map(_DIGIT.search, keys))
+            is_grouped = len(keys) == len([*itertools.groupby(column)]) < distinct_rows
+            if is_narrow:
+                fewest = 2 if is_apart else 3 if is_numbered and len(rows) > 5 else len(rows)
+            else:
+                fewest = max(3, len(rows) // 20) if is_numbered else len(rows)
+            is_many = is_narrow and len(rows) >= 20 and (is_numbered or len(keys) > 1)
+            if (is_grouped and len(keys) >= fewest) or (
+                is_many and (self.width == 2 or len(keys & others) * 4 < len(keys | others))
+            ):
+                return at
+        return None
+
+    def is_key(self, at: int) -> bool:
+        """Whether each row has a value of its own in that column, which is unlike an item."""
+        column = self.columns[at]
+        if len({*filter(None, column)}) < len(column) or len(self.columns) <= at + 1:
+            return False
+        if self.header and re.fullmatch(rf"(?i)#|({KEY_NAME})s?|.*(id|no|number)", self.names[at]):
+            return True
+        rest = [cell for row in self.rows for cell in row[at + 1 :] if cell]
+        parts = [re.fullmatch(r"(\D*)(\d{1,30})\D?", cell) for cell in column]
+        numbers = [int(part[2]) for part in parts if part]
+        is_counting = all(parts) and len({part[1] for part in parts if part}) == 1
+        is_counting = is_counting and numbers == sorted(numbers) and len(column) >= 4
+        is_apart = {*column}.isdisjoint(rest) and len(column) >= (4 if all(parts) else 8)
+        is_unlike = all(map(_DIGIT.search, column)) and not any(map(_DIGIT.search, rest))
+        recurs = len({*rest}) < len(rest)
+        return (is_unlike and len(column) > 1) or (recurs and (is_counting or is_apart))
 
 
-def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
-    """The first rows that are not blank, from the byte `start` on."""
-    ends = [start]
-
-    def lines() -> Iterator[str]:
-        for line in _LINE.finditer(head, start):
-            ends.append(line.end())
-            yield line[0].decode(errors="replace")
-
-    rows: list[Row] = []
-    split = (
-        csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-        if separator
-        else map(str.split, lines())
-    )
-    with suppress(csv.Error):  # A cell that is too long for the csv module ends the sample.
-        for cells in split:
-            if any(cells := [cell.strip(BLANKS) for cell in cells] if separator else cells):
-                rows.append(Row(cells, start, ends[-1]))
-            start = ends[-1]
-            if len(rows) == SAMPLE_ROWS:
-                break
-    return rows
-
-
-def usual_width(rows: Sequence[Row]) -> tuple[int, float]:
+def usual_width(rows: Sequence[Cells]) -> tuple[int, float]:
     """The commonest number of cells, and the share of the rows that have it."""
-    widths = Counter(len(row.cells) for row in rows)
+    widths = Counter(map(len, rows))
     width = max(widths, key=lambda each: (widths[each], each), default=0)
     return width, widths[width] / max(len(rows), 1)
 
 
-def below_title(rows: Sequence[Row]) -> Sequence[Row]:
-    """The rows from the header on.
-
-    A title fills a few cells on the left, while a header fills the last column or most columns.
-    """
-    rows = list(itertools.dropwhile(_is_comment, rows))
-    width = usual_width(rows)[0]
-    used = {at for row in rows for at, cell in enumerate(row.cells[:width]) if cell}
-    for at, row in enumerate(rows[:_TITLE_ROWS]):
-        filled = {at for at, cell in enumerate(row.cells) if cell}
-        fills_most = len(filled) > max(2, len(used) // 2)
-        if used and len(row.cells) >= width - 1 and (max(used) in filled or fills_most):
-            return rows[at:]
-    return rows
-
-
-def is_numbers(cells: Sequence[str]) -> bool:
-    return all(_NUMBER.fullmatch(cell) for cell in cells if cell)
-
-
-def has_numbered_names(rows: Sequence[Row]) -> bool:
-    """Whether the first row is like `Item 1, Item 2`, and no basket has such an item."""
-    names = rows[0].cells
-    numbers = [re.sub(r"\D", "", name) for name in names]
-    counts_up = any(numbers == [str(first + n) for n in range(len(names))] for first in (0, 1))
-    below = cells_below_first(rows)
+def kind_of(cells: Iterable[str]) -> str:
+    """`integers`, other `measures` such as prices and dates, `words`, or `mixed`."""
+    filled = {*cells} - {""}
+    if filled and all(map(str.isdigit, filled)):
+        return "integers"
+    measures = sum(map(bool, map(_MEASURE.fullmatch, filled)))
     return (
-        len(names) > 1
-        and counts_up
-        and bool(below)
-        and all(map(_NUMBERED.fullmatch, names))
-        and len(names) >= max(len(row.cells) for row in rows)
-        and not any(map(_NUMBERED.fullmatch, below))
+        "mixed"
+        if not filled or 0 < measures < len(filled)
+        else "measures" * bool(measures) or "words"
     )
 
 
-def has_column_names(rows: Sequence[Row]) -> bool:
-    """Whether the first row is like `TID, Items`, and no basket has such an item."""
-    names = {*filter(None, rows[0].cells)}
-    is_named = _share_of_column_names(names) == 1 and all(len(name) > 1 for name in names)
-    return is_named and len(names) > 1 and len(rows) > 1 and is_first_row_new(rows)
+def are_measures(cells: Iterable[str]) -> bool:
+    return kind_of(cells) in ("integers", "measures")
 
 
-def cells_below_first(rows: Sequence[Row]) -> set[str]:
-    return {cell for row in rows[1:] for cell in row.cells}
+def are_flags(cells: Iterable[str]) -> bool:
+    return all(cell.lower() in _PLAIN_FLAGS for cell in {*cells})
 
 
-def is_first_row_new(rows: Sequence[Row]) -> bool:
-    """Whether none of the first row's values occurs in a later row."""
-    return cells_below_first(rows).isdisjoint(filter(None, rows[0].cells))
-
-
-def _share_of_column_names(names: Collection[str]) -> float:
-    """The share of the names that are usual for columns, such as `order id` or `price`."""
-    return sum(bool(_COLUMN_NAME.fullmatch(name)) for name in names) / max(len(names), 1)
-
-
-def has_header(rows: Sequence[Row]) -> bool:
-    """Whether the first row names columns. A table mined as baskets would give a wrong answer."""
-    header = rows[0].cells
-    names = [cell for cell in header if cell]
-    without_repeats = [rows[0], *(row for row in rows if row.cells != header)]
-    below = [row.cells for row in without_repeats[1:]]
-    if not below:
-        return False
-    even = [cells for cells in below if len(cells) == len(header)]
-    columns = list(zip(*even, strict=True)) if len(even) * 10 >= len(below) * 9 else []
-    is_new, is_named = is_first_row_new(without_repeats), _share_of_column_names(names) > 1 / 2
-    if is_named and (is_new or columns) and len({re.sub(r"\d", "", n) for n in names}) > 1:
-        return True
-    if len(columns) < 2:
-        return is_named and is_new and is_numbers(below[0])
-    if any(
-        name and not _MEASURE.fullmatch(name) and _is_measures(column)
-        for name, column in zip(header, columns, strict=True)
-    ):
-        return is_new or len(below) > 3
-    is_categorical = (
-        len(below) > 3
-        and len(below) + 1 == len(rows)
-        and not is_numbers(names)
-        and any(len(set(column)) < len(column) for column in columns)
-    )
-    return (is_new and is_categorical) or (_is_flags(even) and not _is_flags([header, *even]))
-
-
-def is_headless_table(rows: Sequence[Row]) -> bool:
-    """Whether the rows are one-hot flags, or have a basket's number in front of each item."""
-    cells = [row.cells for row in rows]
-    width, share = usual_width(rows)
-    if share < 1 or width < 2 or len(rows) < 4:
-        return False
-    keys, *others = zip(*cells, strict=True)
-    if not _is_measures(keys) or len(set(keys)) < 2:
-        return _is_flags(cells)
-    has_words = any(not any(map(_MEASURE.fullmatch, column)) for column in others if any(column))
-    groups = sum(1 for _ in itertools.groupby(keys))
-    is_grouped = width == 2 and 10 <= groups == len(set(keys)) <= len(keys) * 2 // 3
-    return has_words or is_grouped or _is_flags(cells)
-
-
-def _is_measures(column: Sequence[str]) -> bool:
-    return any(column) and all(_MEASURE.fullmatch(cell) for cell in column if cell)
-
-
-def _is_flags(rows: Sequence[list[str]]) -> bool:
-    """Whether all columns but one hold flags, and some row repeats a value, as no basket would."""
-    if not any(len({*filter(None, row)}) < sum(map(bool, row)) for row in rows):
-        return False
-    columns = [{TRUTHS.get(cell.lower()) for cell in c if cell} for c in zip(*rows, strict=True)]
-    flags = [truths for truths in columns if None not in truths]
-    return len(flags) >= len(columns) - 1 > 1 and {True, False} == set().union(*flags)
-
-
-def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("# ")
+def recurring_share(texts: Collection[str], separator: str | None) -> float:
+    """The share of the texts' parts that are in several different texts, as items would be."""
+    parts = Counter(part for text in {*texts} for part in {*map(str.strip, text.split(separator))})
+    return sum(count > 1 for count in parts.values()) / max(len(parts), 1)

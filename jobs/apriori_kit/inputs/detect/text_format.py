@@ -1,25 +1,49 @@
-"""Decides from a text file's first lines how it is written, or says why it cannot."""
+"""Decides from a text file's first lines how it is written, or says which options would tell."""
 
 import codecs
+import csv
+import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from apriori_kit.errors import InputError
-from apriori_kit.inputs.cells import not_utf8
-from apriori_kit.inputs.detect import sample
-from apriori_kit.inputs.detect.sample import SAMPLE_ROWS, SEPARATORS, Row
-from apriori_kit.options.naming import option
-from apriori_kit.options.reading import Reading
-
-_SPMF_MARKS = ("-1", "-2")
-_QUOTED = re.compile(r'"[^"]*"')
-_PREAMBLE = re.compile(
-    rb'(?:%s)?(?:"?sep=(.)"?\r?\n)?((?:@(?:CONVERTED_FROM_\w+|ITEM=.*|FILETYPE=.*|SOURCE=.*)\s+)*)'
-    % codecs.BOM_UTF8
+from apriori_kit.inputs.cells import BLANKS, MISSING
+from apriori_kit.inputs.detect import header, readings
+from apriori_kit.inputs.detect.readings import BASKETS, Fit, Options, UnclearError
+from apriori_kit.inputs.detect.sample import (
+    LIST,
+    SAMPLE_ROWS,
+    SEPARATORS,
+    TOTALS,
+    TRUTHS,
+    Cells,
+    Sample,
+    are_flags,
+    are_measures,
+    recurring_share,
+    usual_width,
 )
+from apriori_kit.inputs.table import listed, loosely
+from apriori_kit.options.reading import Reading
+lazy from apriori_kit.inputs.written import Notation, in_brackets
+
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_PREAMBLE = re.compile(
+    rb'(?:%s)?(?:"?sep=(.)"?[,;]*\r?\n)?((?:\s*(?:"?[#%%] [^\r\n]*|[#%%](?=[\r\n])'
+    rb"|@(?:CONVERTED_FROM_|ITEM=|FILETYPE=|SOURCE=)[^\r\n]*)(?:\r\n?|\n|$))*)" % codecs.BOM_UTF8
+)
+_SPMF_MARKS = ("-1", "-2")
+_UTILITIES = r"\d+( +\d+)* *: *-?[\d.]+ *:( *-?[\d.]+)+(:\d+)?"
+_KEY_BEFORE_LIST = r"^[\w#-]*\d\w*[ :,]+([\[{])"
+_OTHER_FORMATS = {
+    r"```": "a Markdown fence. Remove the fences around the data",
+    r"""\[?\s*\{\s*"[^"]*"\s*:|\[\s*\[""": "JSON. Give it a name that ends in .json",
+    r"(?i)@relation\b": "ARFF. Give it a name that ends in .arff",
+}
 
 
 class TextFile(NamedTuple):
@@ -29,179 +53,334 @@ class TextFile(NamedTuple):
     separator: str | None  # The separator is known in advance only for a converted workbook.
 
 
+class Row(NamedTuple):
+    cells: list[str]
+    start: int  # `start` and `end` are byte offsets in the file.
+    end: int
+
+
 @dataclass(frozen=True)
 class TextFormat:
     """How a file is written. A file that is not text uses only `columns`."""
 
     separator: str | None = None  # None stands for any white space.
     header_bytes: int = 0  # The first row or basket starts at this byte.
+    totals_byte: int | None = None  # A last row of totals starts at this byte.
     marks: tuple[str, ...] = ()  # These tokens are not items.
     names: dict[str, str] = field(default_factory=dict)  # SPMF's @ITEM lines name tokens.
-    columns: tuple[str, ...] = ()  # Only a table has columns.
+    columns: tuple[str, ...] = ()
     has_header: bool = False
+    padding: str = ""  # This word fills up the rows that have few items.
+    notation: Notation | None = None  # Lines in a notation, such as `{a, b}`, have no columns.
 
     def to_record(self) -> dict[str, Any]:
-        return {"separator": self.separator or " ", "header": self.has_header}
+        record = {"separator": self.separator or " ", "header": self.has_header}
+        more = {"padding": self.padding, "totals": self.totals_byte is not None}
+        return record | {name: value for name, value in more.items() if value}
 
 
-def sniff(file: TextFile, reading: Reading, *, is_table: bool) -> tuple[TextFormat, list[Row]]:
-    """The file's format, and its first rows if it is a table. `is_table` rules out baskets."""
-    head = file.head
-    preamble = _PREAMBLE.match(head)
+class Sniffed(NamedTuple):
+    format: TextFormat
+    sample: Sample
+    options: Options  # The file shows these, and the user did not have to give them.
+
+
+def sniff(file: TextFile, given: Reading) -> Sniffed:
+    preamble = _PREAMBLE.match(file.head)
     assert preamble
     start = preamble.end()
-    stated = file.separator or reading.separator or (preamble[1] or b"").decode("latin-1")
-    is_table |= bool(reading.basket) or reading.item is not None or bool(reading.where)
-    is_table |= reading.layout not in (None, "baskets")
-    if not (is_table or stated) and _is_fimi(head):
-        return TextFormat(), []
-    if is_table or reading.layout is None:
-        separator, rows = _as_table(head, start, stated)
-        if table := _find_columns(file, rows, separator, reading, is_table=is_table):
-            _check_table(file.name, head, table[0])
-            return table
+    if given.columns and not any(map(str.isdigit, map(str, given.columns))):
+        comment = loosely(preamble[2].decode(errors="replace").strip().rpartition("\n")[2])
+        if all(loosely(name) in comment for name in given.columns):  # It is a header like `# of`.
+            start = preamble.start(2)
+    whole_lines = first_rows(file.head, start, "\n")
+    lines = [row.cells[0] for row in whole_lines]
+    for pattern, cause in _OTHER_FORMATS.items():
+        if re.match(pattern, "\n".join(lines[:2])):
+            raise InputError(f"{file.name} starts with {cause}.")
+    stated = file.separator or given.separator or (preamble[1] or b"").decode("latin-1")
+    if given.layout in (None, "baskets") and given.item is None and not given.where:
+        names = dict(re.findall(r"@ITEM=([^=]+)=(.*\S)", preamble[2].decode(errors="replace")))
+        if found := _in_a_notation(file, whole_lines, stated, given, names):
+            return Sniffed(replace(found, names=names), Sample([]), BASKETS | {"basket": ()})
+    separator = _separator(file, start, lines, stated, given)
+    if not (rows := first_rows(file.head, start, separator)):
+        return Sniffed(TextFormat(separator, start), Sample([]), BASKETS)
+    return _as_rows(file, rows, separator, given)
 
-    body = head[start : start + (1 << 16)].decode(errors="replace")
-    lines = [line.strip(" ") for line in re.split(r"[\r\n]+", body, maxsplit=SAMPLE_ROWS)]
-    lines = [line for line in lines[:-1] or lines if line.strip(SEPARATORS)]
-    separator = stated or _find_separator(file.name, file.extension, lines)
-    separator = None if separator == " " else separator
-    rows = sample.first_rows(head, start, separator)
-    if rows and separator and sample.has_numbered_names(rows):
-        start = rows[0].end
-    elif rows and reading.layout is None:
-        _refuse_title(file.name, head, rows)
-    elif rows and sample.has_column_names(rows):
-        raise InputError(
-            f"{file.name} starts with the header {', '.join(rows[0].cells)[:60]}, not a basket.\n"
-            f"Name a column that holds no items with {option('basket')}, "
-            f"or one that lists them with {option('item')}. "
-            "If the rows differ in length, remove the header and any such column."
+
+def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
+    """The first rows that are not blank. With a line feed as separator, each is one cell."""
+    ends = [start]
+
+    def lines() -> Iterator[str]:
+        for line in _LINE.finditer(head, start):
+            ends.append(line.end())
+            yield line[0].decode(errors="replace")
+
+    rows: list[Row] = []
+    split: Iterator[list[str]] = ([line] if separator else line.split() for line in lines())
+    if separator not in (None, "\n"):
+        split = csv.reader(lines(), delimiter=separator or ",", skipinitialspace=True)
+    with suppress(csv.Error):  # A cell that is too long for the csv module ends the sample.
+        for cells in split:
+            if any(cells := [cell.strip(BLANKS) for cell in cells] if separator else cells):
+                rows.append(Row(cells, start, ends[-1]))
+            start = ends[-1]
+            if len(rows) == SAMPLE_ROWS:
+                break
+    return rows
+
+
+def _in_a_notation(
+    file: TextFile, rows: Sequence[Row], stated: str, given: Reading, names: dict[str, str]
+) -> TextFormat | None:
+    """The format of a file whose lines are baskets in SPMF's, Orange's or a language's notation."""
+    lines = [line for row in rows if (line := row.cells[0].rstrip(SEPARATORS))]
+    if not lines:
+        return None
+    start = rows[0].end if given.header else rows[0].start
+    if all(re.fullmatch(_UTILITIES, line) for line in lines):
+        return TextFormat(None, start, notation=Notation(" ", rewrites=((":.*", ""),)))
+    if names or any(line.endswith(" -1 -2") for line in lines):
+        has_marks = any(line.endswith(" -1 -2") for line in lines)
+        parts = (part for line in lines for part in line.split(" -1"))
+        if has_marks and not given.layout and any(len(part.split()) > 1 for part in parts):
+            cause = f"{file.name} holds SPMF sequences with several items between two marks."
+            raise UnclearError(
+                f"{cause} Mining a whole sequence as one basket ignores them.", [BASKETS]
+            )
+        return TextFormat(stated.strip(" ") or None, start, marks=_SPMF_MARKS * has_marks)
+    if file.extension == ".basket" and any("," in line or "=" in line for line in lines):
+        quantities = (r"(^|,)[^,=]*=\s*0(\.0*)?\s*(,|$)", r"\1"), (r"=\s*[\d.]+\s*(,|$)", r"\1")
+        return TextFormat(",", start, notation=Notation(rewrites=(quantities[0], *quantities)))
+    lists = (re.sub(_KEY_BEFORE_LIST, r"\1", line) for line in lines[len(lines) > 1 :])
+    if all(
+        re.fullmatch(LIST, text) and not re.search(r"[\]}][\s,;]*[\[{]", text) for text in lists
+    ):
+        lists_below = [re.sub(_KEY_BEFORE_LIST, r"\1", line) for line in lines]
+        has_header = given.header or not re.fullmatch(LIST, lists_below[0])
+        if has_header and not (
+            given.header or header.is_header([[*re.split("[,;]", lines[0])], lines[1:]])
+        ):
+            return None
+        notation = in_brackets(
+            lists_below[has_header:], ((r"[\s,;]+$", ""), (_KEY_BEFORE_LIST, r"\1"))
         )
-    has_marks = separator is None and any(row.cells[-2:] == list(_SPMF_MARKS) for row in rows)
-    names = dict(re.findall(r"@ITEM=([^=]+)=(.*\S)", preamble[2].decode(errors="replace")))
-    marks = _SPMF_MARKS if has_marks else ()
-    return TextFormat(separator, start, marks, names), []
+        start = rows[0].end if has_header else start
+        return TextFormat(notation.separator, start, has_header=has_header, notation=notation)
+    return None
 
 
-def _is_fimi(head: bytes) -> bool:
-    """Whether the text is whole numbers between spaces, and not just a matrix of 0 and 1."""
-    others = head.partition(b"\n")[2].translate(None, b"01 \r\n")
-    return others.isdigit() and not head.translate(None, b"0123456789 \r\n")
-
-
-def _as_table(head: bytes, start: int, stated: str) -> tuple[str | None, list[Row]]:
-    """The separator that gives the most rows an equal number of cells, and the rows it gives."""
-
-    def evenness(choice: tuple[str | None, list[Row]]) -> tuple[bool, float, int]:
-        width, share = sample.usual_width(choice[1])
-        return width > 1, share, width
-
-    marks = [stated] if stated else [mark for mark in SEPARATORS if mark.encode() in head]
-    choices = [(mark, sample.first_rows(head, start, mark)) for mark in marks if mark != " "]
-    best = max(choices, key=evenness, default=None)
-    if best and (stated or evenness(best)[0]):
-        return best
-    return None, sample.first_rows(head, start, None)
-
-
-def _find_columns(
-    file: TextFile, rows: Sequence[Row], separator: str | None, reading: Reading, *, is_table: bool
-) -> tuple[TextFormat, list[Row]] | None:
-    if not rows:
-        if is_table:
-            raise InputError(f"{file.name} has no header and no rows.")
-        return None
-    named = [str(name).strip().casefold() for name in (*reading.basket, *reading.item_columns)]
-    holds_names = (set(named) <= {cell.casefold() for cell in row.cells} for row in rows)
-    by_number = bool(named) and all(name.isdigit() for name in named)
-    at = next((at for at, holds in enumerate(holds_names) if holds), None)
-    if named and at is not None and not (by_number and at):
-        table = rows[at:]
-    else:
-        table = sample.below_title(rows) or rows
-    if not is_table:
-        # In a .csv file, spaces are more likely inside items than between columns.
-        if separator is None and file.extension in (".csv", ".tsv"):
+def _separator(
+    file: TextFile, start: int, lines: Sequence[str], stated: str, given: Reading
+) -> str | None:
+    """None stands for any white space, and a space for spaces between quoted cells."""
+    text = "\n".join(lines)
+    space = " " if re.search(r'(?m)^"[^"\n]*" +\S|\S +"[^"\n]*"$', text) else None
+    if stated:
+        return space if stated == " " else stated
+    unquoted = re.sub(r'"[^"]*"', '""', text).splitlines() if '"' in text else lines
+    marks = [mark for mark in SEPARATORS if mark.encode() in file.head]
+    is_table = bool(given.columns) or given.layout not in (None, "baskets")
+    tables = {mark: [row.cells for row in first_rows(file.head, start, mark)] for mark in marks}
+    named = {*map(loosely, given.columns)}
+    if named and not any(map(str.isdigit, named)) and named <= {*map(loosely, text.split()[:99])}:
+        cells = (cell for rows in tables.values() for row in rows for cell in row)
+        if marks and not named <= {*map(loosely, cells)}:
+            return space
+    evenness = {mark: usual_width(rows)[::-1] for mark, rows in tables.items()}
+    if even := [mark for mark in marks if evenness[mark] >= (0.5, 0) and evenness[mark][1] > 1]:
+        best = max(even, key=evenness.__getitem__)
+        rows = tables[best][header.first_below_title(tables[best]) :]
+        if (is_table and evenness[best][0] >= 0.9) or header.is_header(rows):
+            return best
+    if marks == ["\t"] and any(
+        '"' in line or "" in row[:-1] for line, row in zip(lines, tables["\t"], strict=False)
+    ):
+        return "\t"  # White space has no quotes, and no empty cells.
+    if is_table and not any(mark in text for mark in ",;|") and file.extension != ".tsv":
+        width, share = usual_width([line.split() for line in lines])
+        if width > 1 and share >= 0.9 and '"' not in text:
             return None
-        if separator and sample.has_numbered_names(rows):
-            return None
-        if not (sample.has_header(table) or sample.is_headless_table(table)):
-            return None
-    is_headless = by_number if is_table else sample.is_headless_table(table)
-    width = max(sample.usual_width(table)[0], 1)
-    if is_headless and not sample.has_header(table):
-        numbers = tuple(str(number + 1) for number in range(width))
-        return TextFormat(separator, table[0].start, columns=numbers, has_header=False), [*table]
-    header, below = table[0].cells, table[1:]
-    if len(header) + 1 == width and any(row.cells[-1] for row in below):
-        header = ["", *header]  # R writes no header cell for its column of row names.
-    columns = (*header[:width], *[""] * (width - len(header)), *filter(None, header[width:]))
-    return TextFormat(separator, table[0].end, columns=columns, has_header=True), [*below]
+    seen = Counter(mark for line in unquoted for mark in marks if mark in line)
+    expected = {".csv": ",", ".tsv": "\t"}.get(file.extension)
+    choices = _among_marks(seen, expected) if expected else _or_white_space(seen, lines)
+    if not seen and (expected or marks) and not space:
+        # Lines with spaces and no separator are either baskets of words, or one item each.
+        share, alone = recurring_share(lines, None), expected or marks[0]
+        is_words = " " in text and '"' not in text
+        is_split = (
+            share > 1 / 2 or are_measures(text.split()) or (is_table and len(given.columns) > 1)
+        )
+        choices = [alone] if not is_words else [" "] if is_split else [" ", alone][not share :]
+    if len(choices) > 1:
+        cause = f"The lines of {file.name} could be split at {choices[0]!r} or at {choices[1]!r}."
+        raise UnclearError(cause, [{"separator": choice} for choice in choices])
+    return choices[0] if choices and choices[0] != " " else space
 
 
-def _check_table(name: str, head: bytes, table: TextFormat) -> None:
-    try:
-        head[: table.header_bytes].decode()
-    except UnicodeDecodeError:
-        raise not_utf8(name) from None
-    # Arrow reads a quote that follows a space as part of the item. Such quotes are the ones that
-    # remain when the properly quoted cells are removed.
-    if not table.separator or f"{table.separator} ".encode() not in head:
-        return
-    separator = re.escape(table.separator.encode())
-    unquoted = re.sub(rb'(?m)(^|%s)"(?:[^"]|"")*"' % separator, rb"\1", head[table.header_bytes :])
-    if re.search(rb'%s +"' % separator, unquoted):
-        raise InputError(f"{name} has spaces between a separator and a quote. Remove them.")
+def _among_marks(seen: Counter[str], expected: str) -> list[str]:
+    ranked = seen.most_common(2)
+    most = ranked[0][1] if ranked else 0
+    if seen and seen[expected] == most and (expected == "\t" or seen[";"] + seen["\t"] < most):
+        return [expected]
+    return [mark for mark, count in ranked if count * 2 > most]
 
 
-def _find_separator(name: str, extension: str, lines: list[str]) -> str | None:
-    unquoted = [_QUOTED.sub("", line) for line in lines]
-    seen = Counter(mark for line in unquoted for mark in SEPARATORS if mark in line)
-    if extension not in (".csv", ".tsv"):
-        if "\t" in seen and any(
-            " " in line and not sample.is_numbers(line.split()) for line in lines
-        ):
-            raise _ambiguous(name, "\t", " ")
-        for mark, count in seen.most_common():
-            if mark != "\t" and count > len(lines) // 10:
-                raise _ambiguous(name, mark, " ")
-        return None
-    expected = "," if extension == ".csv" else "\t"
-    if not seen:
-        if any(" " in line for line in lines) and all(
-            sample.is_numbers(line.split()) for line in lines
-        ):
-            return None
-        return expected
-    (commonest, most), *others = seen.most_common()
-    if seen[expected] == most and (expected == "\t" or seen[";"] + seen["\t"] < most):
-        return expected
-    if others and others[0][1] * 2 > most:
-        raise _ambiguous(name, commonest, others[0][0])
-    return commonest
+def _or_white_space(seen: Counter[str], lines: Sequence[str]) -> list[str]:
+    """A mark wins if it leaves no spaces inside items, or far fewer items that occur only once."""
+
+    def rare(separator: str | None) -> int:
+        parts = Counter(part.strip() for line in lines for part in line.split(separator))
+        return sum(count == 1 for count in parts.values())
+
+    for mark, count in seen.most_common():
+        parts = {part.strip() for line in lines for part in line.split(mark)}
+        has_spaces = any(len(part.split()) > 1 for part in parts)
+        if mark == "\t" and (not has_spaces or are_measures(" ".join(parts).split())):
+            continue
+        if not has_spaces or rare(mark) * 2 < rare(None):
+            return _among_marks(seen, mark)
+        if mark == "\t" or count > len(lines) // 10:
+            return [mark, " "]
+    return [" "]
 
 
-def _ambiguous(name: str, one: str, other: str) -> InputError:
-    return InputError(
-        f"The items of {name} could be split at {one!r} or at {other!r}. "
-        f"Say which: {option(separator=one)} or {option(separator=other)}."
+def _as_rows(file: TextFile, rows: Sequence[Row], separator: str | None, given: Reading) -> Sniffed:
+    """Finds the header, and then the layout if the options leave it open."""
+    layout = (
+        "long" if given.basket and given.item is not None and not given.layout else given.layout
     )
+    cells, padding = [row.cells for row in rows], ""
+    if layout in (None, "baskets") and given.item is None and file.extension != ".data":
+        padding = _padding(file.head, rows, separator)
+        cells = [_without_padding(row, padding) for row in cells] if padding else cells
+    at, has_header = _find_header(rows, cells, layout, given)
+
+    def sample_with(has_header: bool) -> Sample:
+        if not has_header:
+            return Sample(cells[at:], None, file.extension)
+        below = [row for row in cells[at + 1 :] if row != cells[at]]
+        if (
+            len(below) > 1
+            and re.fullmatch(TOTALS, below[-1][0])
+            and are_measures(r[0] for r in below[:-1])
+        ):
+            below.pop()
+        names, (width, share) = cells[at], usual_width(below)
+        has_row_names = share >= 0.9 and (
+            layout in ("long", "attributes")
+            or (Sample(below).is_key(0) and not header.names_a_key(names))
+            or (layout == "one-hot" and not are_flags(row[0] for row in below))
+        )
+        if len(names) + 1 == width and has_row_names and any(row[-1] for row in below):
+            names = ["", *names]  # R writes no header cell for its column of row names.
+        return Sample(below[_has_units(below) :], names, file.extension)
+
+    sample, options = sample_with(bool(has_header)), dict[str, Any]()
+    is_open = not readings.is_settled(given)
+    if has_header is None:
+        candidates = [
+            fit.options | {"header": each}
+            for each in (True, False)
+            for fit in (_offered(sample_with(each), given) if is_open else [Fit({})])
+        ]
+        cause = f"{file.name} starts with {listed(cells[at], most=6)}, which may be a header."
+        raise UnclearError(cause, candidates)
+    if is_open or (layout == "baskets" and given.item is None):
+        fits = readings.fitting(sample, given)
+        if len(fits) == 1 and fits[0].is_evident:
+            options = fits[0].options
+        elif is_open or (has_header and given.header is None and _name_columns(fits)):
+            offered = [fit.options for fit in _offered(sample, given)]
+            settling = [BASKETS | {"header": True}] * (
+                (has_header and sample.is_ragged) or not is_open
+            )
+            raise UnclearError(_unclear(file.name, sample), [*offered, *settling])
+    skipped = at + has_header + (has_header and _has_units(cells[at + 1 :]))
+    start = rows[skipped - 1].end if skipped else rows[0].start
+    padding *= options.get("layout", layout) == "baskets"
+    text = TextFormat(separator, start, has_header=has_header, padding=padding)
+    return Sniffed(text, sample, options)
 
 
-def _refuse_title(name: str, head: bytes, rows: list[Row]) -> None:
-    words_above_numbers = (
-        len(rows) > 5
-        and not sample.is_numbers(rows[0].cells)
-        and all(sample.is_numbers(row.cells) for row in rows[4:])
-    )
+def _offered(sample: Sample, given: Reading) -> list[Fit]:
+    fits = readings.fitting(sample, given)
+    return fits + [Fit(BASKETS)] * (not given.layout and (sample.header is None or not fits))
+
+
+def _name_columns(fits: Sequence[Fit]) -> bool:
+    return any(fit.options.keys() & {"basket", "item"} for fit in fits)
+
+
+def _unclear(name: str, sample: Sample) -> str:
+    if sample.header:
+        return f"{name} is a table with the columns {listed(sample.header)}."
+    return f"{name} has no header, and its rows may not be baskets."
+
+
+def _find_header(
+    rows: Sequence[Row], cells: Sequence[Cells], layout: str | None, given: Reading
+) -> tuple[int, bool | None]:
+    """The first row below any title, and whether that row is a header."""
+    width = max(map(len, cells))
+    named = {*map(loosely, given.columns)} - {str(at + 1) for at in range(width)}
+    is_table = layout not in (None, "baskets")
+    if given.header is False:
+        return header.first_below_title(cells) if is_table else 0, False
+    if named:
+        holding = (at for at, row in enumerate(cells) if named <= {*map(loosely, row)})
+        return next(holding, header.first_below_title(cells) if is_table else 0), True
+    at = header.first_below_title(cells)
+    above, below = {*itertools.chain(*cells[:at])}, itertools.chain(*cells[at:])
+    if is_table or (at and header.is_header(cells[at:]) and (above - {""}).isdisjoint(below)):
+        return at, given.header or header.has_header(cells[at:], layout)
     gaps = [at for at in range(1, len(rows)) if rows[at].start > rows[at - 1].end]
-    stands_apart = (
-        len(rows) > 10 and len(gaps) == 1 and gaps[0] <= 4 and sample.is_first_row_new(rows)
+    title = gaps[0] if len(rows) > 10 and len(gaps) == 1 and gaps[0] <= 4 else 0
+    if title and not {*itertools.chain(*cells[title:])}.isdisjoint(filter(None, cells[0])):
+        title = 0
+    if given.header:  # The header takes in all lines of words that stand above numbers.
+        words = [at for at, row in enumerate(cells) if not are_measures(row)]
+        lines = len(words) if words == [*range(min(len(words), 4, len(cells) - 1))] else 0
+        lines = max(lines, title + (0 < title < len(cells) - 1 and header.is_header(cells[title:])))
+        return max(lines, 1) - 1, True
+    found = header.has_header(cells, layout)
+    return 0, None if title and not layout and not found else found
+
+
+def _has_units(rows: Sequence[Cells]) -> bool:
+    """Whether the first row is like `, EUR, kg`: it has words only above columns of numbers."""
+    if len(rows) < 3 or not (below := Sample(rows[1:])).is_even or not any(rows[0]):
+        return False
+    return len(rows[0]) == below.width and all(
+        not re.search(r"\d", cell)
+        and cell not in MISSING
+        and cell.lower() not in TRUTHS
+        and are_measures(column)
+        for cell, column in zip(rows[0], below.columns, strict=False)
+        if cell
     )
-    line = head[rows[0].start : rows[0].end].decode(errors="replace").strip()
-    if words_above_numbers or stands_apart or line.startswith("# "):
-        raise InputError(
-            f"{name} starts with {line[:60]!r}, which looks like a title and not a basket. "
-            f"Remove it, or add {option(layout='baskets')} to mine it."
-        )
+
+
+def _padding(head: bytes, rows: Sequence[Row], separator: str | None) -> str:
+    """The word, such as R's `NA`, that fills up even rows. A single one may be an item."""
+    cells = [row.cells for row in rows]
+    ends = Counter(row[-1] for row in cells if row[-1] in MISSING)
+    if not ends or len({*map(len, cells[1:])}) != 1:
+        return ""
+    word = ends.most_common(1)[0][0]
+    is_quoting = all(b'"' in head[row.start : row.end] for row in rows if {*row.cells} != {word})
+    is_run = any(row[-2:] == [word, word] for row in cells)
+    if not any(head[row.start : row.end].rstrip().endswith(word.encode()) for row in rows):
+        return ""
+    return (
+        word
+        if is_run or is_quoting or (header.names_items(cells[0]) and header.is_header(cells))
+        else ""
+    )
+
+
+def _without_padding(cells: Cells, padding: str) -> list[str]:
+    kept = [*itertools.dropwhile(padding.__eq__, reversed(cells))][::-1]
+    return kept + [""] * (len(cells) - len(kept))

@@ -1,9 +1,11 @@
 """Temporary files that tasks read in place of a file that they cannot read directly."""
 
+import sys
 import tempfile
 import weakref
 from dataclasses import replace
 
+from apriori_kit.errors import InputError
 from apriori_kit.inputs.files.splits import Split, reading_errors
 from apriori_kit.options.sizes import MIB
 from apriori_kit.storage.failures import discard, spilling
@@ -16,6 +18,10 @@ class Copy:
         with spilling():
             self.file = tempfile.NamedTemporaryFile(prefix="apriori-kit-")  # noqa: SIM115
         weakref.finalize(self, discard, self.file)
+
+    def write(self, content: bytes) -> None:
+        with spilling():
+            self.file.write(content)
 
     def in_place_of(self, file: Split) -> Split:
         with spilling():
@@ -32,6 +38,22 @@ def seekable(binary: Split) -> Split:
     copy = Copy()
     with reading_errors(file.name), file.open() as stream:
         while chunk := stream.read(MIB):
-            with spilling():
-                copy.file.write(chunk)
+            copy.write(chunk)
     return copy.in_place_of(file)
+
+
+def standard_input() -> tuple[Split, bytes]:
+    """A copy of standard input, which tasks can cut into splits, and its first bytes."""
+    name, copy = "Standard input", Copy()
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError(
+            "Nothing is piped into standard input. Pipe the baskets in, or give a file."
+        )
+    with reading_errors(name):
+        start = chunk = sys.stdin.buffer.read(MIB)
+        while chunk:
+            copy.write(chunk)
+            chunk = sys.stdin.buffer.read(MIB)
+    if not start:
+        raise InputError(f"{name} is empty: it has no baskets.")
+    return copy.in_place_of(Split(name, "", None, "", None, "utf-8", 0, 0)), start

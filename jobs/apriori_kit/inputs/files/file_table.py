@@ -20,6 +20,8 @@ SplitReader = Callable[[Split, Sequence[str]], Iterator[list[pa.Array]]]
 
 
 class FileTable(Table):
+    counts_from = 1
+
     def __init__(self, found: InputFiles, first_rows: list[pa.Array]) -> None:
         """`first_rows` is a sample of the first file. Each file's format lists its columns."""
         self.name = found.name

@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,12 +17,18 @@ from apriori_kit import arrays
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.files import changes
 from apriori_kit.inputs.files.splits import InputFiles, Split, reading_errors
+from apriori_kit.inputs.table import listed
 from apriori_kit.storage import files
 from apriori_kit.storage.versions import version_of, wait_for_next_tick
 
 DELTA_LOG = "_delta_log"
 
-_COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd"}
+_COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd", ".xz": "xz"}
+_NOTES = (
+    r"(?i)(read_?me|licen[cs]e|notice|changelog|notes?|info|about)([-_. ].*)?|.*\.(md|rst|names)"
+)
+_BACKUP = r"(?i)(~|\.(bak|backup|old|orig|save|swp|tmp)\d*)$"
+_COPY_MARK = r"(?i)([-_. ]+(copy|backup|bak|old|orig)( ?\d+)?| ?\(\d+\))+(?=(\.\w+)*$)|Copy of "
 _USE_SPARK = "Read it with Spark and pass the DataFrame, or export its rows to plain Parquet."
 _HUDI = f"a Hudi table, whose files also hold old rows. {_USE_SPARK}"
 _ICEBERG = f"an Iceberg table, whose files also hold old rows. {_USE_SPARK}"
@@ -59,13 +66,13 @@ def find_delta_table(name: str) -> DeltaFolder | None:
 
 def list_files(name: str, encoding: str) -> InputFiles:
     """The file that `name` is, or the parts in the folder that it is."""
-    if name == "-":
-        raise InputError("Standard input cannot be cut into blocks. Save it, and give the file.")
     found = _list(name, encoding)
     wait_for_next_tick(file.version for file in found if file.version)
     if not any(file.size for file in found):
         raise InputError(f"{name} is empty: it has no baskets.")
     filled = [file for file in found if file.size]
+    if len(filled) > 1:
+        _refuse_strangers(name, filled)
     return InputFiles(name, filled, partial(_check_unchanged, name, found))
 
 
@@ -99,7 +106,29 @@ def _list(name: str, encoding: str) -> list[Split]:
     return found
 
 
-def _check_unchanged(name: str, listed: Sequence[Split]) -> None:
+def _refuse_strangers(name: str, found: Sequence[Split]) -> None:
+    """Refuses a folder that also holds notes or a backup."""
+    names = {file.name for file in found}
+    # Beside CSV files, any other text is likely a description. `formats.py` compares the formats.
+    has_csv = any(file.extension in (".csv", ".tsv") for file in found)
+    causes: dict[str, Callable[[Split], object]] = {
+        "notes": lambda file: re.fullmatch(_NOTES, re.split(r"[/\\]", file.name)[-1]),
+        "a backup": lambda file: (
+            re.search(_BACKUP, file.name)
+            or (file.compression and posixpath.splitext(file.name)[0] in names)
+            or ((first := re.sub(_COPY_MARK, "", file.name)) != file.name and first in names)
+        ),
+        "no part of the table": lambda file: has_csv and file.extension in (".txt", ".log"),
+    }
+    for cause, applies in causes.items():
+        if strangers := [file.name for file in found if applies(file)]:
+            raise InputError(
+                f"{name} holds what looks like {cause}: {listed(strangers, 3, longest=200)}.\n"
+                "Move it out of the folder, or start its name with _ to have it skipped."
+            )
+
+
+def _check_unchanged(name: str, earlier: Sequence[Split]) -> None:
     """Compares a new listing with the first, so that added and removed parts are noticed too."""
     try:
         now = _list(name, "utf-8")
@@ -107,7 +136,7 @@ def _check_unchanged(name: str, listed: Sequence[Split]) -> None:
         if isinstance(error.__cause__, OSError):
             raise
         raise changes.changed(name) from error
-    before, after = ({(file.name, file.version) for file in each} for each in (listed, now))
+    before, after = ({(file.name, file.version) for file in each} for each in (earlier, now))
     if differing := {file_name for file_name, _ in before ^ after}:
         raise changes.changed(min(differing))
 

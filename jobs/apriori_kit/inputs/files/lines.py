@@ -2,6 +2,9 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
+
+lazy import webencodings
 
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.files.splits import Split, reading_errors
@@ -12,20 +15,43 @@ from apriori_kit.options.sizes import MIB, format_size
 LONGEST_LINE = 64 * MIB
 _READ_BYTES = 1 * MIB
 _HEAD_BYTES = 1 << 16
+_TAIL_BYTES = 1 << 12
 _LONGEST_HEAD = 8 * MIB
 _HEAD_LINES = 8
 # Text may have one zero byte in this many, as some tills write. A zero is read as white space.
 _BYTES_A_STRAY_ZERO = 1000
 _SIGNATURES = {
     b"\x1f\x8b": "It is gzipped: give it a name that ends in .gz.",
+    b"\xfd7zXZ": "It is compressed: give it a name that ends in .xz.",
     b"PAR1": "It is Parquet: give it a name that ends in .parquet.",
     b"PK\x03\x04": "Unpack it if it is a zip archive, or end its name in .xlsx if a workbook.",
     b"\xd0\xcf\x11\xe0": "If it is a workbook, give it a name that ends in .xls.",
 }
 
 
-def read_head(split: Split) -> bytes:
-    """The file's first whole lines as UTF-8. There are enough to tell how the file is written."""
+def read_head(split: Split) -> tuple[Split, bytes]:
+    """Returns the file with the encoding that its byte-order mark gives, and its first lines.
+
+    The lines are whole and in UTF-8. There are enough to tell how the file is written.
+    """
+    if split.encoding == "utf-8":
+        with reading_errors(split.name), split.open() as stream:
+            split = replace(split, encoding=webencodings.decode(stream.read(4), "utf-8")[1].name)
+    return split, _first_lines(split)
+
+
+def read_tail(split: Split, head: bytes) -> tuple[int, bytes]:
+    """The file's last bytes and their offset. A large compressed file gives none."""
+    if len(head) < _HEAD_BYTES // 2 or len(head) == split.size:
+        return 0, head
+    if not split.is_splittable:
+        return 0, b""
+    start = max(split.stop - _TAIL_BYTES, 0)
+    with reading_errors(split.name), split.open(start) as stream:
+        return start, stream.read(_TAIL_BYTES)
+
+
+def _first_lines(split: Split) -> bytes:
     with reading_errors(split.name), split.open() as stream:
         head = more = bytes(stream.read(_HEAD_BYTES))
         if head.count(0) > 1 + len(head) // _BYTES_A_STRAY_ZERO or head.startswith(b"\x1f\x8b"):
@@ -51,6 +77,7 @@ def read_lines(split: Split, size: int = _READ_BYTES) -> Iterator[tuple[bytearra
     skips_line = split.start > split.format.header_bytes
     position = split.start - 1 if skips_line else split.format.header_bytes
     stop = split.stop if split.is_splittable else sys.maxsize
+    stop = min(stop, split.format.totals_byte or stop)
     buffer, held, has_more = bytearray(size + SLACK), 0, True
     with reading_errors(split.name), split.open(position) as stream:
         while has_more and position < stop:

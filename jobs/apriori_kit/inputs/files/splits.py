@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+lazy import lzma
 
 import pyarrow as pa
 
@@ -68,7 +69,11 @@ class Split:
             stream = filesystem.open_input_file(path)
             stream.seek(position)
             return stream
-        stream = filesystem.open_input_stream(path, compression=self.compression)
+        if self.compression == "xz":  # Arrow has no codec for this one.
+            packed = filesystem.open_input_stream(path, compression=None)
+            stream = pa.PythonFile(lzma.LZMAFile(packed), "r")  # noqa: SIM115
+        else:
+            stream = filesystem.open_input_stream(path, compression=self.compression)
         stream = pa.transcoding_input_stream(stream, self.encoding, "utf-8")
         stream.read(position)
         return stream
@@ -125,6 +130,8 @@ def reading_errors(name: str) -> Iterator[None]:
             raise  # The engine retries a task after an OSError, and HDFS may then answer.
         raise InputError(f"Cannot read {name}: {first_line(describe(error))}.") from error
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
+        raise InputError(f"Cannot read {name}: {first_line(str(error))}.") from error
+    except (EOFError, lzma.LZMAError) as error:
         raise InputError(f"Cannot read {name}: {first_line(str(error))}.") from error
 
 

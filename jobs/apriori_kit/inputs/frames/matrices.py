@@ -15,8 +15,8 @@ _UNSET = ("0", "0.0", "False", "nan", "<NA>")  # These fill values of a sparse c
 
 
 class Finder:
-    def __init__(self, name: str, labels: Sequence[Any]) -> None:
-        self._name, self._labels = name, labels
+    def __init__(self, name: str, labels: Sequence[Any], *, takes_quantities: bool) -> None:
+        self._name, self._labels, self._takes_quantities = name, labels, takes_quantities
 
     def in_dense(self, matrix: Array, threads: int) -> SetCells:
         """Searches a NumPy matrix in the order of its memory, which is by rows or by columns."""
@@ -58,6 +58,7 @@ class Finder:
     def _checked(self, rows: Array, columns: Array, values: Array | None) -> Segments:
         if values is None or (is_set := values == 1).all():
             return Segments.of_one(rows, columns)
+        is_set = values > 0 if self._takes_quantities else is_set
         for at in np.flatnonzero(~is_set & (values != 0) & ~np.isnan(values))[:1]:
             raise not_a_flag(self._name, self._labels[columns[at]], values[at].item())
         return Segments.of_one(rows[is_set], columns[is_set])

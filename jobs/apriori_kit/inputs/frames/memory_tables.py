@@ -83,22 +83,24 @@ class MatrixTable(_MemoryTable):
     def __init__(self, matrix: Any) -> None:
         if len(matrix.shape) != 2:
             raise InputError("A matrix of baskets has two dimensions: a row for each basket.")
-        self._is_sparse = hasattr(matrix, "tocsr")
-        self._matrix = matrix.tocsr() if self._is_sparse else np.asarray(matrix)
+        self.is_sparse = hasattr(matrix, "tocsr")
+        self._matrix = matrix.tocsr() if self.is_sparse else np.asarray(matrix)
         self.labels = range(matrix.shape[1])
 
     def is_one_hot(self) -> bool:
-        return self._is_sparse or _is_flags(self._matrix[:SAMPLE_ROWS])
+        return self.is_sparse or _is_flags(self._matrix[:SAMPLE_ROWS])
 
-    def set_cells(self, columns: Sequence[int], threads: int) -> SetCells | None:
+    def set_cells(
+        self, columns: Sequence[int], threads: int, *, takes_quantities: bool
+    ) -> SetCells | None:
         matrix = self._matrix if len(columns) == len(self.labels) else self._matrix[:, columns]
-        finder = matrices.Finder(self.name, columns)
-        if self._is_sparse:
+        finder = matrices.Finder(self.name, columns, takes_quantities=takes_quantities)
+        if self.is_sparse:
             return finder.in_sparse(matrix)
         return finder.in_dense(matrix, threads) if matrix.dtype.kind in _NUMBERS else None
 
     def _column(self, at: int, rows: slice) -> pa.Array:
-        if self._is_sparse:
+        if self.is_sparse:
             raise InputError(
                 f"A sparse matrix is read as one-hot. "
                 f"Leave out {option('layout')}, {option('item')} and {option('where')}."
@@ -122,11 +124,15 @@ class PandasTable(_MemoryTable):
             return kinds == {"b"}
         return _is_flags(self._frame.iloc[:SAMPLE_ROWS].to_numpy(float, na_value=0))
 
-    def set_cells(self, columns: Sequence[int], threads: int) -> SetCells | None:
+    def set_cells(
+        self, columns: Sequence[int], threads: int, *, takes_quantities: bool
+    ) -> SetCells | None:
         frame, kinds = self._frame, [self._kinds[at] for at in columns]
         if not all(getattr(kind, "subtype", kind).kind in _NUMBERS for kind in kinds):
             return None
-        finder = matrices.Finder(self.name, [self.labels[at] for at in columns])
+        finder = matrices.Finder(
+            self.name, [self.labels[at] for at in columns], takes_quantities=takes_quantities
+        )
         # `to_numpy` would copy the whole frame, unless pandas already holds it as one matrix.
         if (
             len(columns) == len(self.labels)

@@ -41,9 +41,24 @@ def open_object(data: Any, reading: Reading) -> Table:
         data = data.read_all()
     if isinstance(data, pa.Table | pa.RecordBatch):
         return ArrowTable(data.schema.names, data.columns)
+    if hasattr(data, "fetchall") and hasattr(data, "description"):
+        return _from_cursor(data)
     if not isinstance(data, pa.Array | pa.ChunkedArray):
         return _from_iterable(data, reading)
     return _of_lists(data)
+
+
+def _from_cursor(cursor: Any) -> Table:
+    """Reads the rows of a database cursor, as Python's DB-API describes it."""
+    if not cursor.description:
+        raise InputError("The cursor has no rows. Execute a query on it first.")
+    labels = [column[0] for column in cursor.description]
+    rows = [[*row.values()] if isinstance(row, Mapping) else row for row in cursor.fetchall()]
+    if not rows:
+        raise InputError("The cursor has no rows left. Execute its query again.")
+    table = ArrowTable(labels, [from_python(column) for column in zip(*rows, strict=True)])
+    table.name, table.counts_from = "The cursor", 0
+    return table
 
 
 def _from_iterable(data: Any, reading: Reading) -> Table:

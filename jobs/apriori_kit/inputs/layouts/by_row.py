@@ -13,7 +13,9 @@ from apriori_kit.inputs import cells
 from apriori_kit.inputs.batches import BlockSummary
 from apriori_kit.inputs.blocks import apply
 from apriori_kit.inputs.coder import Coder
+from apriori_kit.inputs.layouts.segments import Segments, gather
 from apriori_kit.inputs.table import Reader, as_rows
+lazy from apriori_kit.inputs.written import Notation
 
 # A Coding turns rows into baskets, which it gives as offsets and codes.
 Coding = Callable[[pa.RecordBatch, Coder], tuple[Array, Array]]
@@ -36,12 +38,16 @@ def code_lists(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
     return np.append(0, np.cumsum(lengths)), coder.encode(lists.flatten())
 
 
-def code_written_lists(separator: str, rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+def code_written_lists(
+    name: str, notation: Notation, rows: pa.RecordBatch, coder: Coder
+) -> tuple[Array, Array]:
     """Codes cells such as `tea, milk`. An empty cell is not a basket, just like a blank line."""
-    return code_lists(as_rows([pc.split_pattern(cells.as_text(rows.column(0)), separator)]), coder)
+    return code_lists(as_rows([notation.split(name, cells.as_text(rows.column(0)))]), coder)
 
 
 def code_cells(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    if any(map(cells.is_list, rows.schema.types)):
+        return _code_cells_and_lists(rows, coder)
     kind = _common_type(rows.schema.types)
     items = pa.concat_arrays([cells.plain(column).cast(kind) for column in rows.columns])
     return _by_row(coder.encode(items).reshape(rows.num_columns, -1))
@@ -57,6 +63,18 @@ def code_attributes(
         return apply(coder.encode(cells.as_attributes(name, distinct.values())), places)
 
     return _by_row(np.array([*map(code, names, rows.columns, strict=True)]))
+
+
+def _code_cells_and_lists(rows: pa.RecordBatch, coder: Coder) -> tuple[Array, Array]:
+    items = [column.flatten() if cells.is_list(column.type) else column for column in rows.columns]
+    kind, held = _common_type([each.type for each in items]), []
+    for column, values in zip(rows.columns, items, strict=True):
+        lengths = cells.list_lengths(column) if cells.is_list(column.type) else np.ones(len(rows))
+        codes = coder.encode(cells.plain(values).cast(kind))
+        held.append(
+            Segments(np.arange(len(rows), dtype=np.uint32), lengths.astype(np.uint32), codes)
+        )
+    return gather(held, len(rows))
 
 
 def _common_type(columns: Sequence[pa.DataType]) -> pa.DataType:

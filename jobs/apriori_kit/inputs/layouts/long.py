@@ -114,8 +114,7 @@ class _Sender:
         starts = _segment_starts(columns)
         bounds = np.append(starts, len(items))
         if cells.is_list(items.type):
-            sizes = pc.list_value_length(items).cast(pa.int64())
-            sizes = np.where(cells.flags(pc.is_valid(sizes)), arrays.to_numpy(sizes), 0)
+            sizes = cells.list_lengths(items)
             bounds, items = np.append(0, np.cumsum(sizes))[bounds], items.flatten()
         codes, lengths = self._items.encode(items), np.diff(bounds).astype(np.uint32)
         if len(starts) < rows:

@@ -1,6 +1,7 @@
 """The loading tasks for one-hot tables. They list the cells that are set, and no others."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,16 +12,16 @@ import pyarrow.compute as pc
 from apriori_kit import arrays
 from apriori_kit.arrays import Array, Lists
 from apriori_kit.engines.contract import Batch, Side
-from apriori_kit.errors import InputError
+from apriori_kit.errors import InputError, QuantityError
 from apriori_kit.inputs import cells
 from apriori_kit.inputs.batches import BlockSummary
 from apriori_kit.inputs.coder import Coder
-from apriori_kit.inputs.detect.sample import TRUTHS
+from apriori_kit.inputs.detect.sample import TRUTHS, Sample, are_flags
 from apriori_kit.inputs.layouts.segments import Segments, gather
 from apriori_kit.inputs.table import ROWS, Reader, SetCells
 from apriori_kit.options.naming import option
 
-_WRONG = 2  # `_truths` gives this for a cell that is neither false (0) nor true (1).
+_WRONG = 2  # `truths_of` gives this for a cell that is neither false (0) nor true (1).
 
 
 def as_items(name: str, labels: Sequence[Any]) -> pa.Array:
@@ -42,23 +43,45 @@ def as_items(name: str, labels: Sequence[Any]) -> pa.Array:
 
 
 def not_a_flag(name: str, column: Any, value: Any) -> InputError:
-    return InputError(
+    is_quantity = re.fullmatch(r"\s*\d+([.,]\d+)?\s*", str(value))
+    quantities = f" Quantities need {option(layout='one-hot')}, and must show in the first rows."
+    return (QuantityError if is_quantity else InputError)(
         f"{name} has {value!r} in the column {column!r}, where a one-hot table has 0/1 or "
-        "true/false.\n"
-        f"Turn quantities into flags, or name a column of keys with {option('basket')}."
+        f"true/false.\nName a column of keys with {option('basket')}, or remove a row of totals."
+        + quantities
+        * bool(is_quantity)
     )
 
 
+def holds_quantities(sample: Sample, columns: Sequence[int]) -> bool:
+    """Whether numbers above 1 in the first rows are quantities, and neither keys nor totals."""
+    odd = [at for at in columns if not are_flags(sample.columns[at])]
+    is_counter = (sample.is_key(at) and "0" not in sample.columns[at][1:] for at in odd)
+    ends_in_totals = len(odd) > 1 and len(sample.rows) > 3
+    ends_in_totals = ends_in_totals and all(are_flags(sample.columns[at][:-1]) for at in odd)
+    return bool(odd) and not any(is_counter) and not ends_in_totals
+
+
 def load_flags(
-    read: Reader, name: str, items: pa.Array, part: int, batches: Iterator[Batch], side: Side
+    read: Reader,
+    name: str,
+    items: pa.Array,
+    takes_quantities: bool,
+    part: int,
+    batches: Iterator[Batch],
+    side: Side,
 ) -> Iterator[Batch]:
     summary = BlockSummary(part)
     for rows in filter(len, read(part, batches)):
         held = []
         for positions, values in cells.joined_by_type(rows.columns):
-            truths = _truths(values)
+            truths = truths_of(values)
             found = np.flatnonzero(truths != 0)
-            if len(wrong := found[truths[found] == _WRONG]):
+            wrong = found[truths[found] == _WRONG]
+            if takes_quantities:
+                amounts = _quantities(values.take(arrays.to_arrow(wrong)))
+                found, wrong = np.setdiff1d(found, wrong[amounts == 0]), wrong[amounts < 0]
+            if len(wrong):
                 label = items[positions[wrong[0] // len(rows)]].as_py()
                 raise not_a_flag(name, label, cells.shown(values[int(wrong[0])]))
             column, row = np.divmod(found, len(rows))
@@ -89,7 +112,7 @@ def load_set_cells(
     yield from summary.finish(items)
 
 
-def _truths(values: pa.Array) -> Array:
+def truths_of(values: pa.Array) -> Array:
     if values.type == pa.bool_():
         return cells.flags(values).view(np.uint8)
     if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
@@ -101,3 +124,9 @@ def _truths(values: pa.Array) -> Array:
     spellings = cells.as_text(distinct.values()).view(pa.large_binary()).to_pylist()
     truths = [TRUTHS.get(word.decode(errors="replace").lower(), _WRONG) for word in spellings]
     return np.array([*truths, False], np.uint8).take(codes, mode="clip")
+
+
+def _quantities(values: pa.Array) -> Array:
+    """The values as numbers. Any other value becomes -1."""
+    numbers = cells.as_numbers(cells.as_text(values), pa.float64())
+    return np.where(cells.flags(pc.is_valid(numbers)), arrays.to_numpy(numbers), -1)

@@ -1,12 +1,13 @@
 """Makes the loading job of a table, according to its layout."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from apriori_kit.engines.contract import Engine, Job
-from apriori_kit.errors import InputError
+from apriori_kit.errors import InputError, QuantityError
 from apriori_kit.inputs.account import How
 from apriori_kit.inputs.batches import guarded, map_only
 from apriori_kit.inputs.detect import layout
@@ -18,10 +19,12 @@ lazy from apriori_kit.inputs.preparing.conditions import matching_rows
 
 
 class TableSource:
-    def __init__(self, table: Table, reading: Reading) -> None:
+    def __init__(self, table: Table, given: Reading) -> None:
+        reading = replace(given, **table.options)
+        self._may_take_quantities, self._takes_quantities = given.layout == "one-hot", False
         self.name = table.name
         self._table = table
-        self._layout, self._columns, self._separator, self._keys = layout.choose(table, reading)
+        self._layout, self._columns, self._keys, self._notation = layout.choose(table, reading)
         self._labels = [table.labels[at] for at in self._columns]
         self._conditions = [(table.find(each.column), each) for each in reading.conditions]
         self._label = [] if reading.label is None else [table.find(reading.label)]
@@ -51,7 +54,15 @@ class TableSource:
         return self._table.interpret(items)
 
     def recovers_from(self, error: InputError) -> bool:
-        return self._table.recovers_from(error)
+        """Quantities are looked for only once a cell has one, so that flags load at full speed."""
+        if not (isinstance(error, QuantityError) and self._may_take_quantities):
+            return self._table.recovers_from(error)
+        self._may_take_quantities = False
+        self._takes_quantities = self._table.is_sparse or one_hot.holds_quantities(
+            layout.sample_of(self._table), self._columns
+        )
+        self.how = self.how._replace(written={**self.how.written, "quantities": True})
+        return self._takes_quantities
 
     def check_unchanged(self) -> None:
         self._table.check_unchanged()
@@ -78,17 +89,18 @@ class TableSource:
 
     def _prepare_one_hot(self, engine: Engine[Any], block_count: BlockCount) -> tuple[Job, Any]:
         items = one_hot.as_items(self.name, self._labels)
-        threads = engine.capacity.threads
-        if not self._conditions and (found := self._table.set_cells(self._columns, threads)):
+        set_cells = partial(self._table.set_cells, takes_quantities=self._takes_quantities)
+        if not self._conditions and (found := set_cells(self._columns, engine.capacity.threads)):
             parts = one_hot.partition(found, block_count(found.columns.nbytes))
             return Job("load", ROWS, map_only(one_hot.load_set_cells, items)), engine.put(parts)
         scan = self._scan(self._columns, engine, block_count)
-        job = Job("load", ROWS, map_only(one_hot.load_flags, scan.read, self.name, items))
+        load = map_only(one_hot.load_flags, scan.read, self.name, items, self._takes_quantities)
+        job = Job("load", ROWS, load)
         return guarded(job, scan.guard), scan.dataset
 
     def _coding(self) -> by_row.Coding:
-        if self._separator:
-            return partial(by_row.code_written_lists, self._separator)
+        if self._notation:
+            return partial(by_row.code_written_lists, self.name, self._notation)
         if self._layout == "lists":
             return by_row.code_lists
         if self._layout == "attributes":

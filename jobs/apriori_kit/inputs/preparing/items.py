@@ -1,6 +1,5 @@
 """Applies `label`, `bins` and `exclude` to the items that the loading tasks have met."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,26 +9,21 @@ import pyarrow.compute as pc
 from apriori_kit import arrays
 from apriori_kit.arrays import Array
 from apriori_kit.inputs import cells
-from apriori_kit.inputs.input_warnings import examples
 from apriori_kit.inputs.preparing import bins, labels
-from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
-
-log = logging.getLogger(__name__)
 
 
 class Prepared(NamedTuple):
     items: pa.Array  # An excluded item is null.
     codes: pa.Array | None  # With `label`, these are the items as the input writes them.
     edges: dict[str, list[float]]
+    unknown: list[str]  # `exclude` names these, and the input lacks them.
 
 
 def prepare(
-    name: str,
     reading: Reading,
     items: pa.Array,
     counts: Array,
-    *,
     names: pa.Array | None,
     columns: Sequence[str],
 ) -> Prepared:
@@ -43,9 +37,12 @@ def prepare(
     if reading.bins:
         items, edges = bins.cut(items, counts, columns, reading.bins)
         spellings.append(items)
-    if reading.exclude:
-        items = _without_excluded(name, items, spellings, reading.exclude)
-    return Prepared(items, codes, edges)
+    given = arrays.texts([str(item).strip() for item in reading.exclude or ()])
+    excluded = cells.with_plain_booleans(given) if items.type == pa.bool_() else given
+    for texts in spellings:
+        items = cells.without(items, pc.is_in(texts, excluded))
+    unknown = given.filter(pc.invert(pc.is_in(excluded, pa.concat_arrays(spellings))))
+    return Prepared(items, codes, edges, unknown.to_pylist())
 
 
 def as_read(item: str, how: Mapping[str, Any]) -> str | None:
@@ -54,16 +51,3 @@ def as_read(item: str, how: Mapping[str, Any]) -> str | None:
     if edges := how.get("bins", {}).get(column):
         return bins.item_for(column, value, edges)
     return how.get("labels", {}).get(item)  # type: ignore[no-any-return]
-
-
-def _without_excluded(
-    name: str, items: pa.Array, spellings: Sequence[pa.Array], excluded: Sequence[Any]
-) -> pa.Array:
-    given = arrays.texts([str(item).strip() for item in excluded])
-    wanted = cells.with_plain_booleans(given) if items.type == pa.bool_() else given
-    for texts in spellings:
-        items = cells.without(items, pc.is_in(texts, wanted))
-    is_known = pc.is_in(wanted, pa.concat_arrays(spellings))
-    if unknown := given.filter(pc.invert(is_known)).to_pylist():
-        log.warning("%s lacks items that %s names: %s.", name, option("exclude"), examples(unknown))
-    return items

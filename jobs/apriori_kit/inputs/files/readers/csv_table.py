@@ -13,15 +13,14 @@ from apriori_kit import arrays
 from apriori_kit.engines.contract import Engine
 from apriori_kit.errors import InputError, MalformedRowError
 from apriori_kit.inputs import dictionary
-from apriori_kit.inputs.cells import BLANKS, not_utf8
-from apriori_kit.inputs.detect.sample import TRUTHS, Row
+from apriori_kit.inputs.cells import BLANKS, not_utf8, without
+from apriori_kit.inputs.detect.sample import TRUTHS, Cells
 from apriori_kit.inputs.files.file_table import FileTable, SplitReader, positions
 from apriori_kit.inputs.files.lines import LONGEST_LINE, read_texts
 from apriori_kit.inputs.files.splits import InputFiles, Split
 from apriori_kit.inputs.table import BlockCount, Scan
 from apriori_kit.kernels.loading import parsing
 from apriori_kit.kernels.loading.dictionary import SLACK
-from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
 from apriori_kit.options.sizes import MIB
 
@@ -31,22 +30,12 @@ _MALFORMED = "Check its quotes and separators."
 
 
 class CsvTable(FileTable):
-    def __init__(self, found: InputFiles, rows: Sequence[Row], reading: Reading) -> None:
-        name, text = found.name, found.files[0].format
-        if not text.has_header and not (reading.basket or reading.item is not None):
-            raise InputError(
-                f"{name} looks like a table with no header, whose first row is "
-                f"{', '.join(rows[0].cells)[:60]}.\nAdd a header, or number the columns as in "
-                f"{option(basket=1, item=2)}, or add {option(layout='baskets')} "
-                "if each line is a basket."
-            )
-        even = [row.cells for row in rows if len(row.cells) == len(text.columns)]
-        even = [row for row in even if tuple(row) != text.columns]
+    def __init__(self, found: InputFiles, rows: Sequence[Cells], reading: Reading) -> None:
+        text = found.files[0].format
+        even = [row for row in rows if len(row) == len(text.columns)]
         head = [arrays.texts([row[at] for row in even]) for at in range(len(text.columns))]
         super().__init__(found, head)
         self.written = text.to_record()
-        if reading.layout == "attributes" and reading.item is None:
-            _refuse_missing_header(name, text.columns, even)
         # If a one-hot table leaves false cells empty, a row of empty cells is an empty basket.
         # With an item column, the layout's own code drops the empty rows.
         truths = {TRUTHS.get(cell.lower()) for row in even for cell in row if cell}
@@ -65,6 +54,8 @@ class CsvTable(FileTable):
     def interpret(self, items: pa.Array) -> pa.Array:
         for item in items.filter(pc.match_substring_regex(items, "[\r\n]"))[:1].to_pylist():
             raise InputError(f"{self.name} has a line break in the item {item!r:.60}. {_MALFORMED}")
+        if self._files[0].extension == ".data":  # UCI writes a missing attribute as `?`.
+            items = without(items, pc.ends_with(items, "=?"))
         return dictionary.interpret(items, (), {})
 
     def recovers_from(self, error: InputError) -> bool:
@@ -74,15 +65,6 @@ class CsvTable(FileTable):
 
     def _reader(self) -> SplitReader:
         return partial(_read_split, self._keeps_empty_rows, self._keys)
-
-
-def _refuse_missing_header(name: str, header: Sequence[str], rows: Sequence[list[str]]) -> None:
-    recurring = [cell for at, cell in enumerate(header) if any(row[at] == cell for row in rows)]
-    if len(recurring) * 2 > len(header):
-        raise InputError(
-            f"The first row of {name} holds values such as {recurring[0]!r}, not the columns' "
-            "names. Add a header."
-        )
 
 
 def _read_split(

@@ -24,8 +24,7 @@ from apriori_kit.errors import InputError
 from apriori_kit.inputs import cells
 from apriori_kit.inputs.files import changes
 from apriori_kit.inputs.files.folders import DELTA_LOG, DeltaFolder, name_inside, whole_file
-from apriori_kit.inputs.files.readers.parquet_table import DeclaredColumns
-from apriori_kit.inputs.files.readers.parquet_table import ParquetTable
+from apriori_kit.inputs.files.readers.parquet_table import DeclaredColumns, ParquetTable
 from apriori_kit.inputs.files.splits import InputFiles, Split, first_line, reading_errors
 from apriori_kit.storage import files
 from apriori_kit.storage.failures import spilling

@@ -10,6 +10,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.cells import without_views
 from apriori_kit.inputs.detect.sample import SAMPLE_ROWS
 from apriori_kit.inputs.detect.text_format import TextFormat
 from apriori_kit.inputs.files.copies import seekable
@@ -35,9 +36,8 @@ class ParquetTable(FileTable):
         for file in map(_seekable, found.files):
             with reading_errors(file.name), file.open() as stream:
                 opened = parquet.ParquetFile(stream)
-                schemas.append(
-                    (declared.schema if declared else opened.schema_arrow).remove_metadata()
-                )
+                fields = declared.schema if declared else opened.schema_arrow
+                schemas.append(pa.schema([f.with_type(without_views(f.type)) for f in fields]))
                 groups = range(opened.num_row_groups)
                 self._values += sum(_values_in(opened.metadata, group) for group in groups)
             described.append(replace(file, format=TextFormat(columns=tuple(schemas[-1].names))))

@@ -1,9 +1,11 @@
-"""Opens text files, and loads those that have a basket on each line."""
+"""Opens text files, and loads those that have a plain basket on each line."""
 
+import itertools
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +18,8 @@ from apriori_kit.inputs import dictionary
 from apriori_kit.inputs.account import How
 from apriori_kit.inputs.batches import BlockSummary, guarded, map_only
 from apriori_kit.inputs.coder import Coder
-from apriori_kit.inputs.detect.sample import Row
-from apriori_kit.inputs.detect.text_format import TextFile, sniff
+from apriori_kit.inputs.detect.readings import UnclearError
+from apriori_kit.inputs.detect.text_format import Sniffed, TextFile, sniff
 from apriori_kit.inputs.files import changes, splits
 from apriori_kit.inputs.files.lines import read_head, read_lines
 from apriori_kit.inputs.files.splits import InputFiles, Split
@@ -25,31 +27,67 @@ from apriori_kit.inputs.table import BlockCount, Table
 from apriori_kit.kernels.loading import parsing
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
-lazy from apriori_kit.inputs.files.readers.csv_table import CsvTable
+lazy from apriori_kit.inputs.files.copies import Copy
+lazy from apriori_kit.inputs.files.readers.text_tables import open_table
+
+_LONGEST_SAMPLE = 1 << 16
 
 
-def open_text(found: InputFiles, reading: Reading) -> Table | TextSource:
-    """The first file decides whether the input is a table, or has a basket on each line."""
-    first, rows = _with_format(found.files[0], reading, is_table=False)
-    is_table = bool(first.format.columns)
-    others = [_with_format(file, reading, is_table=is_table)[0] for file in found.files[1:]]
-    described = replace(found, files=[first, *others])
-    if is_table:
-        return CsvTable(described, rows, reading)
-    for file in described.files:
-        if file.format.columns:
+def open_text(found: InputFiles, given: Reading) -> Table | TextSource:
+    """Each file has its own separator and header. The first file decides the layout."""
+    first = _sniffed(found.files[0], given)
+    options = first.sniffed.options
+    reading = replace(given, **options)
+    is_lines = reading.layout == "baskets" and reading.item is None
+    # A later part of plain baskets is judged as the first was, so that a table among them shows.
+    others = (_sniffed(file, given if is_lines else reading) for file in found.files[1:])
+    parts = [first, *others]
+    for file, _, sniffed in parts[1:]:
+        if is_lines and sniffed.options not in ({}, options, options | {"basket": ()}):
             raise InputError(
-                f"{file.name} looks like a table, and {first.name} like a basket a line. "
+                f"{file.name} looks like a table, and {first.file.name} like a basket a line. "
                 f"Say which they are with {option('layout')}."
             )
-        file.refuse_bad_cells()
-    return TextSource(described, reading)
+    if not is_lines or reading.columns or any(map(_needs_cells, parts)):
+        table = open_table(found, parts, reading)
+        table.options = {**options, **table.options}
+        return table
+    for part in parts:
+        part.file.refuse_bad_cells()
+    return TextSource(replace(found, files=[part.file for part in parts]), reading)
 
 
-def _with_format(file: Split, reading: Reading, *, is_table: bool) -> tuple[Split, list[Row]]:
-    text = TextFile(file.name, file.extension, read_head(file), file.format.separator)
-    text_format, rows = sniff(text, reading, is_table=is_table)
-    return replace(file, format=text_format), rows
+class Part(NamedTuple):
+    file: Split
+    head: bytes
+    sniffed: Sniffed
+
+
+def _sniffed(file: Split, given: Reading) -> Part:
+    described, head = read_head(file)
+    try:
+        sniffed = sniff(TextFile(file.name, file.extension, head, file.format.separator), given)
+    except UnclearError as error:
+        error.reopen = partial(_open_first_lines, file, head)
+        raise
+    return Part(replace(described, format=sniffed.format), head, sniffed)
+
+
+def _open_first_lines(file: Split, head: bytes, reading: Reading) -> Table | TextSource:
+    """Opens a copy of the file's first lines. A last row that is cut inside quotes is left out."""
+    end = len(head)
+    if end > _LONGEST_SAMPLE // 2 and head.count(b'"') % 2:
+        ends = (line.end() for line in re.finditer(rb'(?:[^"\n]|"[^"]*")*+\n', head))
+        end = max(itertools.takewhile(lambda at: at <= head.rfind(b'"'), ends), default=end)
+    copy = Copy()
+    copy.write(head[:end])
+    return open_text(InputFiles(file.name, [copy.in_place_of(file)], lambda: None), reading)
+
+
+def _needs_cells(part: Part) -> bool:
+    """Whether some of a line's cells are not items, so that the plain parser would misread it."""
+    text, sample, _ = part.sniffed
+    return bool(text.notation or text.padding or 0 in sample.indexes)
 
 
 class TextSource:

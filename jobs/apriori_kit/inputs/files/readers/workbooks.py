@@ -23,9 +23,8 @@ from python_calamine import (
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.detect.text_format import TextFormat
 from apriori_kit.inputs.files.copies import Copy, seekable
+from apriori_kit.inputs.files.readers.text import TextSource, open_text
 from apriori_kit.inputs.files.splits import BadCell, InputFiles, Split, reading_errors
-from apriori_kit.inputs.files.readers.text import TextSource
-from apriori_kit.inputs.files.readers.text import open_text
 from apriori_kit.inputs.table import Table, listed, loosely
 from apriori_kit.options.naming import option
 from apriori_kit.options.reading import Reading
