@@ -73,6 +73,12 @@ EVIDENT = [
 ]
 UNCLEAR = [
     (
+        "a.jsonl",
+        "".join(f'{{"order": {2**63 + n}, "product": "p"}}\n' for n in (1, 2)),
+        LONG,
+        ["p", "p"],
+    ),
+    (
         "a.csv",
         "51,7\n51,8\n52,7\n53,7\n53,8\n53,9\n54,8\n54,9\n",
         {"basket": "1", "item": "2"},

@@ -74,6 +74,9 @@ class JsonTable(FileTable):
             raise InputError(f"{self.name} has no baskets.")
         try:
             sample = _as_written(self.name, self._sample, self._syntax)
+            # Any field may be a key or an item until both are named.
+            for column in sample.columns if not reading.basket or reading.item is None else ():
+                _exact(self.name, column.combine_chunks())
         except LargeIntegerError:
             sample = self._quote_numbers()
         self._schema, columns = sample.schema, tuple(sample.schema.names)
