@@ -56,11 +56,8 @@ def test_a_recount_list_mixes_lengths_and_lacks_prefixes(mine_blocks):
 def test_tiny_block_thresholds_mean_fewer_blocks_unless_maps_is_given(tmp_path, caplog):
     path = tmp_path / "baskets.dat"
     path.write_text("".join(f"{n % 5000} {n % 7 + 5000}\n" for n in range(60_000)))
-    asked = {"min_count": 12, "algorithm": "imr-apriori-acc", "threads": 8}
-    chosen, given = (
-        ak.itemsets(path, layout="baskets", **asked).record,
-        ak.itemsets(path, maps=8, **asked).record,
-    )
+    asked = {"layout": "baskets", "min_count": 12, "algorithm": "imr-apriori-acc", "threads": 8}
+    chosen, given = ak.itemsets(path, **asked).record, ak.itemsets(path, maps=8, **asked).record
     assert (chosen["blocks"], given["blocks"]) == (1, 8)
     assert chosen["digest"] == given["digest"]
     assert "Using 1 of 8 blocks" in caplog.text
