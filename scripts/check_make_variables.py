@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 CLUSTER_TARGETS = ("cluster-up", "cluster-status", "cluster-down", "run-experiments")
 EXPERIMENT_VARIABLES = (
-    *("SUITE", "RESULTS", "FIGURES", "SCALE", "DATA"),
+    *("SUITE", "RESULTS", "FIGURES", "SCALE"),
     *("ENGINE", "REPEATS", "TIME_OUT", "LABEL", "CPUS"),
 )
 # The targets that read each of the kit's variables.
 TARGETS = {
     "CLUSTER": CLUSTER_TARGETS,
     "BASE_IMAGE": ("cluster-up", "test", "bench-cluster"),
+    "DATA": ("run-experiments", "bench", "bench-cluster", "check", "test"),
     "REQUIRE_CLUSTER": ("test",),
     **dict.fromkeys(("NODES", "MEMORY", "INVENTORY"), ("cluster-up",)),
     **dict.fromkeys(EXPERIMENT_VARIABLES, ("run-experiments",)),

@@ -1,6 +1,7 @@
 """The check of variables on make's command line."""
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 from apriori_lab.cli import lab
 from apriori_lab.places import ASSETS
+from support.running import ROOT
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
@@ -64,3 +66,9 @@ def test_every_variable_of_a_command_is_accepted(make, target, command):
     variables = [f"{each.envvar}=1" for each in lab.commands[command].params if each.envvar]
     done = make(target, *variables, "DOCKER_HOST=unix:///engine")
     assert (done.returncode, done.stdout) == (0, f"{command}\n"), done.stderr
+
+
+@pytest.mark.parametrize("target", ["bench", "check", "test"])
+def test_the_folder_of_public_data_is_accepted_where_it_is_read(target):
+    refusal = runpy.run_path(str(ROOT / "scripts" / "check_make_variables.py"))["refusal"]
+    assert refusal("DATA", [target]) == ""
