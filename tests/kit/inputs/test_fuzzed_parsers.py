@@ -36,6 +36,8 @@ CALLS = [
     ("a.csv", b"", {"basket": "1", "item": "2"}),
     ("a.csv", b"", {"layout": "one-hot"}),
     ("a.csv", b"k,i\n", {"layout": "attributes"}),
+    ("a.csv", b"", {"layout": "baskets", "basket": "1"}),
+    ("a.arff", b"@relation a\n@attribute a {0,1}\n@attribute b {a,7}\n@data\n", {}),
     ("a.jsonl", b"", {}),
 ]
 

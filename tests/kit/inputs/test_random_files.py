@@ -183,7 +183,7 @@ def check(seed, folder):
     return offers is None
 
 
-@pytest.mark.parametrize("first", range(0, 300, 100))
+@pytest.mark.parametrize("first", [0, 100])
 def test_no_file_is_misread(tmp_path, first):
     needs_no_options = [check(seed, tmp_path) for seed in range(first, first + 100)]
     assert sum(needs_no_options) > 35

@@ -20,6 +20,9 @@ NUMBERS = [[7, 8], [7], [7, 8, 9], [8, 9]]
 ARFF = "% till\n@RELATION 'a shop'\n@attribute p {0, 1}\n@attribute 'q' {0,1}\n@attribute r {0,1}\n"
 
 EVIDENT = [
+    ("a.txt", "p q\n" * 3 + "r\n" * 12, ["pq"] * 3 + ["r"] * 12),
+    ("a.txt", "".join(f"bag n{n}\n" for n in range(30)), [["bag", f"n{n}"] for n in range(30)]),
+    ("a.csv", "x,p\nx\nx,\n", ["xp", "x", "x"]),
     ("a.txt", "p q\np\np q r\nq r\n", LETTERS),
     ("a.txt", "p,q\np\np, q, r\nq,r\n", LETTERS),
     ("a.txt", "p q\t\np\t\np q r\t\nq r\t\n", LETTERS),
@@ -72,6 +75,14 @@ EVIDENT = [
     ("a.jsonl", f"[{2**70}, {2**70 + 1}]", [[str(2**70), str(2**70 + 1)]]),
 ]
 UNCLEAR = [
+    ("a.csv", "p,q\nyes,no\nyes,yes\n", FLAGS["one-hot"], ["p", "pq"]),
+    (
+        "a.csv",
+        "Name,p,q,r\nann,x,,x\nbob,,x,\n",
+        FLAGS["one-hot"] | {"basket": "Name"},
+        ["pr", "q"],
+    ),
+    ("a.txt", "T1\tp,q\nT2\tp\nT3\tp,q,r\nT4\tq,r\n", BASKETS | {"item": "2"}, LETTERS),
     (
         "a.jsonl",
         "".join(f'{{"order": {2**63 + n}, "product": "p"}}\n' for n in (1, 2)),
@@ -151,6 +162,8 @@ def test_an_unclear_file_is_refused_with_offers_that_work(tmp_path, name, text, 
         ("items\np\n", {"header": False}, [["items"], "p"]),
         ("p,q\np\n", {"header": True, **BASKETS}, ["p"]),
         ("u,v\nw,v\nu,x\n", FLAGS["attributes"], [["1=u", "2=v"], ["1=w", "2=v"], ["1=u", "2=x"]]),
+        ("items\np,q\nq,r\n", {"item": "items", **BASKETS}, ["pq", "qr"]),
+        ("TID,Items\n1,p,q\n2,r\n", {"item": "Items", **BASKETS}, ["pq", "r"]),
         ("# of,order,product\n1,5,p\n", LONG, ["p"]),
         ("shop,items\nx,p,q\ny,p\n", {"basket": "shop", "where": "shop=x", **BASKETS}, ["pq"]),
     ],

@@ -60,10 +60,8 @@ def is_header(rows: Sequence[Cells]) -> bool:
         return False
     is_new, pairs = cells.isdisjoint(names), [*zip(first, below.columns, strict=False)]
     is_widest = len(first) >= len(below.columns)
-    if is_widest and are_flags(cells) and not are_flags(names) and len(names) > 1:
-        return any(len({*row}) < len(row) or "" in row for row in below.rows) or (
-            below.is_even and kind_of(names) == "words" and cells != {"x"}
-        )
+    if is_widest and _is_above_flags(first, below):
+        return True
     if are_measures(names):
         has_words = any(name and kind_of(column) == "words" for name, column in pairs)
         return _counts_up(names) and is_widest and (has_words or not first[0])
@@ -106,13 +104,31 @@ def has_header(rows: Sequence[Cells], layout: str | None) -> bool | None:
     is_above_columns = below.is_even and len(first) == below.width
     if could_count and is_above_columns and ("" in cells or (not recurring and len(rows) > 3)):
         return None
-    if not is_new or are_measures(names) or len(below.rows) < 4:
+    if not is_new or are_measures(names) or not 4 <= len(below.rows) == len(rows) - 1:
         return False
-    if is_above_columns and len(below.rows) + 1 == len(rows):
+    if is_above_columns:
         is_categorical = any(len({*column}) < len(column) for column in below.columns)
         if is_categorical and all(first) and not any(_is_like(*pair) for pair in pairs):
             return None
     return None if layout is None and _is_title(first, below) else False
+
+
+def _is_above_flags(first: Cells, below: Sample) -> bool:
+    """Whether most columns hold only flags, which some row repeats or has after a gap."""
+    spelled = {
+        cell for cell in {*itertools.chain(*below.rows)} if not cell or cell.lower() in TRUTHS
+    }
+    places = [at for at, column in enumerate(below.columns) if spelled.issuperset(column)]
+    names = {first[at] for at in places} - {""}
+    if len(places) * 2 <= len(below.columns) or all(name.lower() in TRUTHS for name in names):
+        return False
+    if any(name in spelled and not name.isdigit() for name in names):
+        return False
+    rows = ([row[at] for at in places if at < len(row)] for row in below.rows)
+    return any(
+        len({*filter(None, row)}) < len(row) - row.count("") or (not row[0] and any(row))
+        for row in filter(None, rows)
+    )
 
 
 def _is_title(first: Cells, below: Sample) -> bool:

@@ -1,6 +1,6 @@
 """The table of readings, each with the evidence that speaks for it.
 
-An input is read with no options only if one reading fits it, and that reading is evident.
+An input is read with no options only if the first reading that fits it is evident.
 """
 
 import itertools
@@ -20,6 +20,7 @@ from apriori_kit.inputs.detect.sample import (
     Sample,
     are_flags,
     are_measures,
+    are_words,
     kind_of,
     recurring_share,
 )
@@ -54,7 +55,7 @@ def one_hot(sample: Sample, given: Reading) -> Iterator[Fit]:
     columns = _free_columns(sample, given)
     if not (columns and (sample.header or sample.has_columns)):
         return
-    if _is_one_hot(sample, given):
+    if _is_one_hot(sample, columns):
         yield Fit({"layout": "one-hot"}, is_evident=True)
         return
     if sample.header and names_items(sample.header) and sample.is_ragged:
@@ -85,7 +86,7 @@ def listed_in_a_cell(sample: Sample, given: Reading) -> Iterator[Fit]:
 
 def long_table(sample: Sample, given: Reading) -> Iterator[Fit]:
     """A header or a column of keys stands above even rows. Other layouts could fit them too."""
-    if not _is_table(sample, given) or len(columns := _free_columns(sample, Reading())) < 2:
+    if not _is_table(sample) or len(columns := _free_columns(sample, Reading())) < 2:
         return
     if sample.header is None and sample.extension == ".data" and sample.grouping_column is None:
         return
@@ -97,6 +98,7 @@ def long_table(sample: Sample, given: Reading) -> Iterator[Fit]:
 
     keyed, kinds = sample.grouping_column, [kind_of(column) for column in sample.columns]
     free = [at for at in columns if at not in _named(sample, given.item_columns)] or columns
+    free = [at for at in free if not re.search(ITEM_NAME, sample.names[at], re.IGNORECASE)] or free
     key = min(free, key=lambda at: (*rank(at, KEY_NAME), at != keyed, kinds[at] == "words"))
     key = min(_named(sample, given.basket), default=key)
     others = [at for at in columns if sample.columns[at] != sample.columns[key]] or columns[1:]
@@ -109,15 +111,15 @@ def long_table(sample: Sample, given: Reading) -> Iterator[Fit]:
 
 def rows_with_keys(sample: Sample, given: Reading) -> Iterator[Fit]:
     """Each row starts with a key of its own, a date or a number unlike the items, or its length."""
-    if given.basket or _is_one_hot(sample, given):
+    if given.basket:
         return
 
     def is_no_item(at: int) -> bool:
-        column, rest = sample.columns[at], {c for row in sample.rows for c in row[at + 1 :]}
+        column, rest = sample.columns[at], (c for row in sample.rows for c in row[at + 1 :])
         if at + 1 == len(sample.columns) or not all(column):
             return False
         lengths = [str(len([*filter(None, row[at + 1 :])])) for row in sample.rows]
-        is_unlike = are_measures(column) and kind_of(rest) == "words" and len(column) > 2
+        is_unlike = are_measures(column) and are_words(rest) and len(column) > 2
         is_length = [*column] == lengths and len({*lengths}) > 1 and len(column) > 4
         return sample.is_key(at) or (sample.is_ragged and (is_unlike or is_length))
 
@@ -126,22 +128,28 @@ def rows_with_keys(sample: Sample, given: Reading) -> Iterator[Fit]:
         yield Fit(BASKETS | {"basket": _keys(sample, given, keys)})
 
 
-def rows_with_a_last_column(sample: Sample, given: Reading) -> Iterator[Fit]:
-    """The rows end in a word such as `NA` that could be padding, or in a remark of one kind."""
-    last = [[*filter(None, row)][-1] for row in sample.rows if any(row)]
-    before = {cell for row in sample.rows for cell in [*filter(None, row)][:-1]}
-    words = {*last} - before
-    if _is_table(sample, given) or _is_one_hot(sample, given):
+def padded_rows(sample: Sample, given: Reading) -> Iterator[Fit]:
+    """The rows are even, and a word such as `NA` occurs only at their ends."""
+    words = {row[-1] for row in sample.rows} & {*MISSING}
+    words = {word for word in words if all(word not in row[:-1] for row in sample.rows)}
+    if words and not (sample.is_ragged or _is_table(sample)):
+        yield Fit(BASKETS | {"exclude": [*(given.exclude or ()), *sorted(words)]})
+
+
+def rows_with_a_remark(sample: Sample, given: Reading) -> Iterator[Fit]:
+    """Every row has the same word but the first, which has another that could be its heading."""
+    if sample.header or len(sample.rows) < 10 or not sample.is_ragged:
         return
-    if not sample.is_ragged and (padding := sorted(words & {*MISSING})):
-        yield Fit(BASKETS | {"exclude": [*(given.exclude or ()), *padding]})
-    elif sample.is_ragged and len(last) >= 10 and len(words) == 2 == len({*last[1:]}) + 1:
-        yield Fit(BASKETS | {"exclude": [*(given.exclude or ()), *last[:2]]})
+    first, *below = sample.rows
+    remarks = {*below[0]}.intersection(*below[1:]) - {"", *first}
+    headings = {*first}.difference(*below, [""]) if remarks else set()
+    if len(remarks) == len(headings) == 1 and are_words(remarks | headings):
+        yield Fit(BASKETS | {"exclude": [*(given.exclude or ()), *headings, *remarks]})
 
 
 def attributes(sample: Sample, given: Reading) -> Iterator[Fit]:
     """The rows are even, and each column has values of its own. UCI names such files `.data`."""
-    if _is_table(sample, given):
+    if _is_table(sample):
         is_uci = sample.extension == ".data" and sample.header is None
         keys = [0] if sample.header and 0 not in sample.indexes and sample.is_key(0) else []
         options = {"layout": "attributes", "basket": _keys(sample, given, keys)}
@@ -150,15 +158,11 @@ def attributes(sample: Sample, given: Reading) -> Iterator[Fit]:
 
 def rows_of_items(sample: Sample, given: Reading) -> Iterator[Fit]:
     """A cell's place in its row means nothing, and any header only says that these are items."""
-    if sample.has_columns or _is_one_hot(sample, given):
+    if sample.has_columns or (sample.header is None and _is_table(sample)):
         return
-    others = itertools.chain(listed_in_a_cell(sample, given), attributes(sample, given))
-    if any(fit.is_evident for fit in others):
-        return
-    ends = [[*filter(None, row)][-1:] for row in sample.rows]
+    ends = (cell for row in sample.rows for cell in [*filter(None, row)][-1:])
     before = (cell for row in sample.rows for cell in [*filter(None, row)][:-1])
-    has_amounts = len(ends) > 3 and are_measures(itertools.chain(*ends))
-    has_amounts = has_amounts and kind_of(before) == "words"
+    has_amounts = len(sample.rows) > 3 and are_measures(ends) and are_words(before)
     is_plain = not has_amounts and (sample.header is None or names_items(sample.header))
     yield Fit(BASKETS, is_evident=is_plain)
 
@@ -168,7 +172,8 @@ READINGS = (
     listed_in_a_cell,
     long_table,
     rows_with_keys,
-    rows_with_a_last_column,
+    padded_rows,
+    rows_with_a_remark,
     attributes,
     rows_of_items,
 )
@@ -176,7 +181,11 @@ READINGS = (
 
 def fitting(sample: Sample, given: Reading) -> list[Fit]:
     """The readings that fit the sample and agree with the options that were given."""
-    fits = [fit for reading in READINGS for fit in reading(sample, given)]
+    fits: list[Fit] = []
+    for fit in (fit for reading in READINGS for fit in reading(sample, given)):
+        fits.append(fit)
+        if fit.is_evident and len(fits) == 1:
+            break
     if given.layout:
         fits = [fit for fit in fits if fit.options.get("layout", "long") == given.layout]
     if given.item is not None:
@@ -192,21 +201,18 @@ def is_settled(given: Reading) -> bool:
     return is_long or given.layout not in (None, "long")
 
 
-def _is_table(sample: Sample, given: Reading) -> bool:
-    if not sample.is_even or _is_one_hot(sample, given):
-        return False
-    if any(fit.is_evident for fit in listed_in_a_cell(sample, given)):
+def _is_table(sample: Sample) -> bool:
+    if not sample.is_even:
         return False
     is_uci = sample.extension == ".data" and not sample.is_ragged and sample.width > 2
     is_uci = is_uci and kind_of(itertools.chain(*sample.rows)) != "integers"
     return sample.has_columns or is_uci or bool(sample.header and not names_items(sample.header))
 
 
-def _is_one_hot(sample: Sample, given: Reading) -> bool:
+def _is_one_hot(sample: Sample, columns: Sequence[int]) -> bool:
     if sample.header is None or len(sample.columns) > len(sample.header):
         return False
-    columns = _free_columns(sample, given)
-    return bool(columns) and all(are_flags(sample.columns[at]) for at in columns)
+    return are_flags(itertools.chain(*(sample.columns[at] for at in columns)))
 
 
 def _holds_amounts(sample: Sample, at: int) -> bool:

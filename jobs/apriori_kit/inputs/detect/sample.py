@@ -95,7 +95,8 @@ class Sample:
                 fewest = 2 if is_apart else 3 if is_numbered and len(rows) > 5 else len(rows)
             else:
                 fewest = max(3, len(rows) // 20) if is_numbered else len(rows)
-            is_many = is_narrow and len(rows) >= 20 and (is_numbered or len(keys) > 1)
+            is_many = is_narrow and len(rows) >= 20 and len(others) > 1
+            is_many = is_many and (len(keys) > 1 or (is_numbered and self.width > 2))
             if (is_grouped and len(keys) >= fewest) or (
                 is_many and (self.width == 2 or len(keys & others) * 4 < len(keys | others))
             ):
@@ -116,8 +117,10 @@ class Sample:
         is_counting = is_counting and numbers == sorted(numbers) and len(column) >= 4
         is_apart = {*column}.isdisjoint(rest) and len(column) >= (4 if all(parts) else 8)
         is_unlike = all(map(_DIGIT.search, column)) and not any(map(_DIGIT.search, rest))
-        recurs = len({*rest}) < len(rest)
-        return (is_unlike and len(column) > 1) or (recurs and (is_counting or is_apart))
+        recurs = 1 < len({*rest}) < len(rest)
+        return (is_unlike and len(column) > 1 and len({*rest}) > 1) or (
+            recurs and (is_counting or is_apart)
+        )
 
 
 def usual_width(rows: Sequence[Cells]) -> tuple[int, float]:
@@ -142,6 +145,12 @@ def kind_of(cells: Iterable[str]) -> str:
 
 def are_measures(cells: Iterable[str]) -> bool:
     return kind_of(cells) in ("integers", "measures")
+
+
+def are_words(cells: Iterable[str]) -> bool:
+    filled = filter(None, cells)
+    first = next(filled, "0")
+    return not (_MEASURE.fullmatch(first) or any(map(_MEASURE.fullmatch, filled)))
 
 
 def are_flags(cells: Iterable[str]) -> bool:

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from apriori_kit.errors import InputError
 from apriori_kit.inputs.cells import BLANKS, MISSING
-from apriori_kit.inputs.detect import header, readings
+from apriori_kit.inputs.detect import header, readings, separator
 from apriori_kit.inputs.detect.readings import BASKETS, Fit, Options, UnclearError
 from apriori_kit.inputs.detect.sample import (
     LIST,
@@ -24,7 +25,6 @@ from apriori_kit.inputs.detect.sample import (
     Sample,
     are_flags,
     are_measures,
-    recurring_share,
     usual_width,
 )
 from apriori_kit.inputs.table import listed, loosely
@@ -63,7 +63,7 @@ class Row(NamedTuple):
 class TextFormat:
     """How a file is written. A file that is not text uses only `columns`."""
 
-    separator: str | None = None  # None stands for any white space.
+    separator: str | None = None  # None is any white space, and ' ' has quoted cells.
     header_bytes: int = 0  # The first row or basket starts at this byte.
     totals_byte: int | None = None  # A last row of totals starts at this byte.
     marks: tuple[str, ...] = ()  # These tokens are not items.
@@ -103,10 +103,26 @@ def sniff(file: TextFile, given: Reading) -> Sniffed:
         names = dict(re.findall(r"@ITEM=([^=]+)=(.*\S)", preamble[2].decode(errors="replace")))
         if found := _in_a_notation(file, whole_lines, stated, given, names):
             return Sniffed(replace(found, names=names), Sample([]), BASKETS | {"basket": ()})
-    separator = _separator(file, start, lines, stated, given)
-    if not (rows := first_rows(file.head, start, separator)):
-        return Sniffed(TextFormat(separator, start), Sample([]), BASKETS)
-    return _as_rows(file, rows, separator, given)
+    split_at = cache(partial(first_rows, file.head, start))
+    choices = (
+        [stated]
+        if stated
+        else separator.fitting(
+            lines,
+            lambda mark: [row.cells for row in split_at(mark)],
+            file.extension,
+            given,
+            ends_in_tabs=b"\t" in file.head,
+        )
+    )
+    if len(choices) > 1:
+        cause = f"The lines of {file.name} could be split at {choices[0]!r} or at {choices[1]!r}."
+        raise UnclearError(cause, [{"separator": choice} for choice in choices])
+    is_white_space = choices == [" "] and not separator.has_spaced_quotes("\n".join(lines))
+    mark = None if is_white_space else choices[0]
+    if not (rows := split_at(mark)):
+        return Sniffed(TextFormat(mark, start), Sample([]), BASKETS)
+    return _as_rows(file, rows, mark, given)
 
 
 def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
@@ -160,10 +176,12 @@ def _in_a_notation(
     ):
         lists_below = [re.sub(_KEY_BEFORE_LIST, r"\1", line) for line in lines]
         has_header = given.header or not re.fullmatch(LIST, lists_below[0])
-        if has_header and not (
-            given.header or header.is_header([[*re.split("[,;]", lines[0])], lines[1:]])
-        ):
+        if has_header and given.header is False:
             return None
+        names_line = re.split(r"[,;\s]+", lines[0])
+        if has_header and not (given.header or header.is_header([names_line, lines[1:]])):
+            cause = f"{file.name} starts with {lines[0][:60]}, which may be a header."
+            raise UnclearError(cause, [{"header": True}])
         notation = in_brackets(
             lists_below[has_header:], ((r"[\s,;]+$", ""), (_KEY_BEFORE_LIST, r"\1"))
         )
@@ -172,89 +190,14 @@ def _in_a_notation(
     return None
 
 
-def _separator(
-    file: TextFile, start: int, lines: Sequence[str], stated: str, given: Reading
-) -> str | None:
-    """None stands for any white space, and a space for spaces between quoted cells."""
-    text = "\n".join(lines)
-    space = " " if re.search(r'(?m)^"[^"\n]*" +\S|\S +"[^"\n]*"$', text) else None
-    if stated:
-        return space if stated == " " else stated
-    unquoted = re.sub(r'"[^"]*"', '""', text).splitlines() if '"' in text else lines
-    marks = [mark for mark in SEPARATORS if mark.encode() in file.head]
-    is_table = bool(given.columns) or given.layout not in (None, "baskets")
-    tables = {mark: [row.cells for row in first_rows(file.head, start, mark)] for mark in marks}
-    named = {*map(loosely, given.columns)}
-    if named and not any(map(str.isdigit, named)) and named <= {*map(loosely, text.split()[:99])}:
-        cells = (cell for rows in tables.values() for row in rows for cell in row)
-        if marks and not named <= {*map(loosely, cells)}:
-            return space
-    evenness = {mark: usual_width(rows)[::-1] for mark, rows in tables.items()}
-    if even := [mark for mark in marks if evenness[mark] >= (0.5, 0) and evenness[mark][1] > 1]:
-        best = max(even, key=evenness.__getitem__)
-        rows = tables[best][header.first_below_title(tables[best]) :]
-        if (is_table and evenness[best][0] >= 0.9) or header.is_header(rows):
-            return best
-    if marks == ["\t"] and any(
-        '"' in line or "" in row[:-1] for line, row in zip(lines, tables["\t"], strict=False)
-    ):
-        return "\t"  # White space has no quotes, and no empty cells.
-    if is_table and not any(mark in text for mark in ",;|") and file.extension != ".tsv":
-        width, share = usual_width([line.split() for line in lines])
-        if width > 1 and share >= 0.9 and '"' not in text:
-            return None
-    seen = Counter(mark for line in unquoted for mark in marks if mark in line)
-    expected = {".csv": ",", ".tsv": "\t"}.get(file.extension)
-    choices = _among_marks(seen, expected) if expected else _or_white_space(seen, lines)
-    if not seen and (expected or marks) and not space:
-        # Lines with spaces and no separator are either baskets of words, or one item each.
-        share, alone = recurring_share(lines, None), expected or marks[0]
-        is_words = " " in text and '"' not in text
-        is_split = (
-            share > 1 / 2 or are_measures(text.split()) or (is_table and len(given.columns) > 1)
-        )
-        choices = [alone] if not is_words else [" "] if is_split else [" ", alone][not share :]
-    if len(choices) > 1:
-        cause = f"The lines of {file.name} could be split at {choices[0]!r} or at {choices[1]!r}."
-        raise UnclearError(cause, [{"separator": choice} for choice in choices])
-    return choices[0] if choices and choices[0] != " " else space
-
-
-def _among_marks(seen: Counter[str], expected: str) -> list[str]:
-    ranked = seen.most_common(2)
-    most = ranked[0][1] if ranked else 0
-    if seen and seen[expected] == most and (expected == "\t" or seen[";"] + seen["\t"] < most):
-        return [expected]
-    return [mark for mark, count in ranked if count * 2 > most]
-
-
-def _or_white_space(seen: Counter[str], lines: Sequence[str]) -> list[str]:
-    """A mark wins if it leaves no spaces inside items, or far fewer items that occur only once."""
-
-    def rare(separator: str | None) -> int:
-        parts = Counter(part.strip() for line in lines for part in line.split(separator))
-        return sum(count == 1 for count in parts.values())
-
-    for mark, count in seen.most_common():
-        parts = {part.strip() for line in lines for part in line.split(mark)}
-        has_spaces = any(len(part.split()) > 1 for part in parts)
-        if mark == "\t" and (not has_spaces or are_measures(" ".join(parts).split())):
-            continue
-        if not has_spaces or rare(mark) * 2 < rare(None):
-            return _among_marks(seen, mark)
-        if mark == "\t" or count > len(lines) // 10:
-            return [mark, " "]
-    return [" "]
-
-
-def _as_rows(file: TextFile, rows: Sequence[Row], separator: str | None, given: Reading) -> Sniffed:
+def _as_rows(file: TextFile, rows: Sequence[Row], mark: str | None, given: Reading) -> Sniffed:
     """Finds the header, and then the layout if the options leave it open."""
     layout = (
         "long" if given.basket and given.item is not None and not given.layout else given.layout
     )
     cells, padding = [row.cells for row in rows], ""
     if layout in (None, "baskets") and given.item is None and file.extension != ".data":
-        padding = _padding(file.head, rows, separator)
+        padding = _padding(file.head, rows)
         cells = [_without_padding(row, padding) for row in cells] if padding else cells
     at, has_header = _find_header(rows, cells, layout, given)
 
@@ -298,11 +241,20 @@ def _as_rows(file: TextFile, rows: Sequence[Row], separator: str | None, given: 
                 (has_header and sample.is_ragged) or not is_open
             )
             raise UnclearError(_unclear(file.name, sample), [*offered, *settling])
+    if layout == "baskets" and _runs_past_header(sample, given):
+        options = {"item": None, "basket": [*filter(None, cells[at][:-1])]}
     skipped = at + has_header + (has_header and _has_units(cells[at + 1 :]))
     start = rows[skipped - 1].end if skipped else rows[0].start
     padding *= options.get("layout", layout) == "baskets"
-    text = TextFormat(separator, start, has_header=has_header, padding=padding)
+    text = TextFormat(mark, start, has_header=has_header, padding=padding)
     return Sniffed(text, sample, options)
+
+
+def _runs_past_header(sample: Sample, given: Reading) -> bool:
+    """Whether the item column is the header's last, and its lists were written without quotes."""
+    names = [*(sample.header or ())]
+    is_last = bool(names) and loosely(given.item) in (loosely(names[-1]), str(len(names)))
+    return is_last and given.item is not None and any(any(row[len(names) :]) for row in sample.rows)
 
 
 def _offered(sample: Sample, given: Reading) -> list[Fit]:
@@ -363,7 +315,7 @@ def _has_units(rows: Sequence[Cells]) -> bool:
     )
 
 
-def _padding(head: bytes, rows: Sequence[Row], separator: str | None) -> str:
+def _padding(head: bytes, rows: Sequence[Row]) -> str:
     """The word, such as R's `NA`, that fills up even rows. A single one may be an item."""
     cells = [row.cells for row in rows]
     ends = Counter(row[-1] for row in cells if row[-1] in MISSING)

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pyarrow as pa
@@ -22,14 +22,13 @@ SplitReader = Callable[[Split, Sequence[str]], Iterator[list[pa.Array]]]
 class FileTable(Table):
     counts_from = 1
 
-    def __init__(self, found: InputFiles, first_rows: list[pa.Array]) -> None:
-        """`first_rows` is a sample of the first file. Each file's format lists its columns."""
+    def __init__(self, found: InputFiles) -> None:
+        """Each file's format lists its columns."""
         self.name = found.name
         self._files, self._check_unchanged = found.files, found.check_unchanged
         self._may_cut = True
         first = found.files[0]
         self.labels = _labels_of(first)
-        self._head = [*first_rows, *(value for _, value in first.partition)]
         for file in found.files:
             theirs = _labels_of(file)
             if odd := sorted(({*map(loosely, theirs)} ^ {*map(loosely, self.labels)}) - {""}):
@@ -42,8 +41,18 @@ class FileTable(Table):
     def _reader(self) -> SplitReader:
         """The function that tasks call to read a split. It must be possible to pickle it."""
 
+    @abstractmethod
+    def _first_rows(self, file: Split) -> list[pa.Array]:
+        """The first rows of each column that the first file stores."""
+
     def head(self) -> list[pa.Array]:
         return self._head
+
+    @cached_property
+    def _head(self) -> list[pa.Array]:
+        """The first rows are read only when asked for, because most readings need none."""
+        first = self._files[0]
+        return [*self._first_rows(first), *(value for _, value in first.partition)]
 
     def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
         blocks = block_count(self._bytes_to_read(columns))

@@ -32,18 +32,21 @@ _MALFORMED = "Check its quotes and separators."
 class CsvTable(FileTable):
     def __init__(self, found: InputFiles, rows: Sequence[Cells], reading: Reading) -> None:
         text = found.files[0].format
-        even = [row for row in rows if len(row) == len(text.columns)]
-        head = [arrays.texts([row[at] for row in even]) for at in range(len(text.columns))]
-        super().__init__(found, head)
+        self._rows = [row for row in rows if len(row) == len(text.columns)]
+        super().__init__(found)
         self.written = text.to_record()
         # If a one-hot table leaves false cells empty, a row of empty cells is an empty basket.
         # With an item column, the layout's own code drops the empty rows.
-        truths = {TRUTHS.get(cell.lower()) for row in even for cell in row if cell}
+        truths = {TRUTHS.get(cell.lower()) for cell in set().union(*self._rows) if cell}
         writes_no_false = reading.layout in (None, "one-hot") and truths == {True}
         self._keeps_empty_rows = writes_no_false or reading.item is not None
         # A row that has a key is a basket even if its other cells are all empty.
         keys = map(self.find, reading.basket) if reading.item is None else ()
         self._keys = [text.columns[at] for at in keys if at < len(text.columns)]
+
+    def _first_rows(self, file: Split) -> list[pa.Array]:
+        places = range(len(file.format.columns))
+        return [arrays.texts([row[at] for row in self._rows]) for at in places]
 
     def scan(self, columns: Sequence[int], engine: Engine[Any], block_count: BlockCount) -> Scan:
         labels = [self.labels[at] for at in columns if at < len(self._files[0].format.columns)]

@@ -84,8 +84,11 @@ class JsonTable(FileTable):
         has_list = any(pa.types.is_list(field.type) for field in self._schema)
         self._takes_all = reading.item is None and not has_list
         files = [replace(f, format=replace(f.format, columns=columns)) for f in found.files]
-        head = [column[:SAMPLE_ROWS].combine_chunks() for column in sample.columns]
-        super().__init__(replace(found, files=files), head)
+        self._rows = [column[:SAMPLE_ROWS].combine_chunks() for column in sample.columns]
+        super().__init__(replace(found, files=files))
+
+    def _first_rows(self, file: Split) -> list[pa.Array]:
+        return self._rows
 
     def recovers_from(self, error: InputError) -> bool:
         if self._syntax.quotes_numbers or not isinstance(error, LargeIntegerError):

@@ -65,16 +65,13 @@ class LineTable(FileTable):
         for file in found.files:
             file.refuse_bad_cells()
         first = found.files[0]
-        super().__init__(found, [])
+        super().__init__(found)
         self.written = first.format.to_record()
 
-    def head(self) -> list[pa.Array]:
-        first = self._files[0]
-        if len(self._head) < len(self.labels):
-            empty = [arrays.texts([])] * len(first.format.columns)
-            columns = next(self._reader()(first, first.format.columns), empty)
-            self._head[:0] = [column[:SAMPLE_ROWS] for column in columns]
-        return self._head
+    def _first_rows(self, file: Split) -> list[pa.Array]:
+        labels = file.format.columns
+        columns = next(self._reader()(file, labels), [arrays.texts([])] * len(labels))
+        return [column[:SAMPLE_ROWS] for column in columns]
 
     def interpret(self, items: pa.Array) -> pa.Array:
         return dictionary.interpret(items, (), self._files[0].format.names)

@@ -46,16 +46,12 @@ class ParquetTable(FileTable):
         except pa.ArrowException as error:
             raise InputError(f"The parts of {found.name} do not fit together: {error}.") from error
         self._read = partial(_read_split, self._schema, declared.stored_as if declared else None)
-        super().__init__(replace(found, files=described), [])
+        super().__init__(replace(found, files=described))
 
-    def head(self) -> list[pa.Array]:
-        """Reads the first rows only when asked, because that takes a page of every column."""
-        first = self._files[0]
-        labels = first.format.columns
-        if len(self._head) < len(self.labels):
-            empty = [pa.nulls(0, self._schema.field(label).type) for label in labels]
-            self._head[:0] = next(self._read(first, labels, rows=SAMPLE_ROWS), empty)
-        return self._head
+    def _first_rows(self, file: Split) -> list[pa.Array]:
+        labels = file.format.columns
+        empty = [pa.nulls(0, self._schema.field(label).type) for label in labels]
+        return next(self._read(file, labels, rows=SAMPLE_ROWS), empty)
 
     def _reader(self) -> SplitReader:
         return self._read
