@@ -10,6 +10,7 @@ from apriori_kit.answers.decoder import Decoder
 from apriori_kit.answers.rule_rows import ANTECEDENT, BOTH, CONSEQUENT, RuleRows, joined
 from apriori_kit.arrays import Array
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.input_warnings import likewise
 from apriori_kit.options.values import as_items
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class Recommender:
 
     def __init__(self, rows: RuleRows, decoder: Decoder) -> None:
         self._rows, self._decoder = rows, decoder
+        self._has_warned = False
         rules = joined(rows.batches)
         self._rules = rules[np.argsort(rules[:, ANTECEDENT], kind="stable")]
         antecedents, self._sizes = np.unique(self._rules[:, ANTECEDENT], return_counts=True)
@@ -64,11 +66,16 @@ class Recommender:
                 f"recommend takes the items of one cart, and not several carts. {error}\n"
                 "Call it once for each cart."
             ) from None
+        misspelt = []
         for item, label in labels:
             if label is not None:
                 in_cart[label] = True
-            elif near := self._decoder.in_other_case(item):
-                log.warning("%r is not a frequent item. %r is.", item, near)
+            elif not self._has_warned and self._decoder.in_other_case(item):
+                misspelt.append(item)
+        if misspelt:  # A loop over many carts gets one warning.
+            self._has_warned, near = True, self._decoder.in_other_case(misspelt[0])
+            more = likewise(misspelt[1:])
+            log.warning("%r is not a frequent item. %r is.%s", misspelt[0], near, more)
         return in_cart
 
     def _rules_within(self, in_cart: Array) -> Array:

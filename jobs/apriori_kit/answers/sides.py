@@ -14,6 +14,7 @@ from apriori_kit import arrays
 from apriori_kit.answers.decoder import Decoder
 from apriori_kit.arrays import Array
 from apriori_kit.errors import InputError
+from apriori_kit.inputs.input_warnings import likewise
 from apriori_kit.kernels.answers.rules import (
     IN_ANTECEDENT,
     IN_CONSEQUENT,
@@ -66,14 +67,16 @@ class Sides:
 
 def named(items: Iterable[object], decoder: Decoder, absent: str) -> tuple[Array, int]:
     """Returns whether each label is among `items`, and how many different items those are."""
-    is_named, unknown = np.zeros(len(decoder.values), bool), 0
+    is_named, unknown = np.zeros(len(decoder.values), bool), []
     for item in items:
         if (label := decoder.label_of(item)) is None:
-            unknown += 1
-            log.warning("%r %s.%s", item, absent, nearest(item, decoder, " {!r} is."))
+            unknown.append(item)
         else:
             is_named[label] = True
-    return is_named, int(is_named.sum()) + unknown
+    if unknown:
+        hint = nearest(unknown[0], decoder, " {!r} is.")
+        log.warning("%r %s.%s%s", unknown[0], absent, hint, likewise(unknown[1:]))
+    return is_named, int(is_named.sum()) + len(unknown)
 
 
 def nearest(item: object, decoder: Decoder, sentence: str) -> str:

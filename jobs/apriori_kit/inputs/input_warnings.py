@@ -23,6 +23,11 @@ def examples(values: Sequence[object]) -> str:
     return ", ".join(map(repr, values[:_EXAMPLES])) + more
 
 
+def likewise(others: Sequence[object]) -> str:
+    """The sentence that extends a warning about one value to the others, if there are any."""
+    return f" The same goes for {examples(others)}." if others else ""
+
+
 def warn_of_unknown(name: str, excluded: Sequence[str]) -> None:
     if excluded:
         log.warning(

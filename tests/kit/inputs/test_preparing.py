@@ -174,3 +174,15 @@ def test_the_reading_is_logged_recorded_and_saved(tmp_path, caplog):
         **{"baskets": 3, "items": 4, "mean_basket_size": 2},
         **{"label": "name", "labels": {"10": "mug"}},
     }
+
+
+def test_unknown_items_get_one_warning(caplog):
+    found = ak.itemsets([["tea", "jam"]], min_count=1)
+    found.rules(0.5, antecedent=["tea", *"uvwxy"])
+    rules = found.rules(0.5)
+    for _ in range(3):
+        rules.recommend(["Tea", "Jam"])
+    assert caplog.messages == [
+        "'u' is not a frequent item. The same goes for 'v', 'w', 'x' and 1 more.",
+        "'Tea' is not a frequent item. 'tea' is. The same goes for 'Jam'.",
+    ]
