@@ -32,6 +32,8 @@ from apriori_kit.options.reading import Reading
 lazy from apriori_kit.inputs.written import Notation, in_brackets
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+# Long lines of words or numbers give as much evidence in fewer rows, and cost more to judge.
+_ENOUGH_WORDS, _FEWEST_ROWS = 1500, 40
 _PREAMBLE = re.compile(
     rb'(?:%s)?(?:"?sep=(.)"?[,;]*\r?\n)?((?:\s*(?:"?[#%%] [^\r\n]*|[#%%](?=[\r\n])'
     rb"|@(?:CONVERTED_FROM_|ITEM=|FILETYPE=|SOURCE=)[^\r\n]*)(?:\r\n?|\n|$))*)" % codecs.BOM_UTF8
@@ -135,6 +137,7 @@ def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
             yield line[0].decode(errors="replace")
 
     rows: list[Row] = []
+    words = 0
     split: Iterator[list[str]] = ([line] if separator else line.split() for line in lines())
     if separator not in (None, "\n"):
         split = csv.reader(lines(), delimiter=separator or ",", skipinitialspace=True)
@@ -143,7 +146,8 @@ def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
             if any(cells := [cell.strip(BLANKS) for cell in cells] if separator else cells):
                 rows.append(Row(cells, start, ends[-1]))
             start = ends[-1]
-            if len(rows) == SAMPLE_ROWS:
+            words += 0 if separator else len(cells)
+            if len(rows) >= (_FEWEST_ROWS if words > _ENOUGH_WORDS else SAMPLE_ROWS):
                 break
     return rows
 

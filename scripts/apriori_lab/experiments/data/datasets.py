@@ -67,7 +67,7 @@ def scaled(number: int, scale: float) -> int:
 
 def advice(data: Data, support: float, memory: int, code: str) -> tuple[str, str]:
     """The algorithm and engine that Algorithm 12 advises. This is cached, as it reads all data."""
-    options = [f"--min-support={support}", f"--memory={memory}m", "--json"]
+    options = [f"--min-support={support}", f"--memory={memory}m", "--layout=baskets", "--json"]
     file = _cached(f"advice-{fingerprint(data.sha256, code, *options)}", ".json")
     if not file.exists():
         output = _ask_apriori_kit("advise", str(data.file), *options)

@@ -49,7 +49,7 @@ class Setup:
     def keywords(self) -> dict[str, Any]:
         """The set-up as keywords of `apriori_kit.itemsets`."""
         given = {name: getattr(self, name) for name in _FLAGS if getattr(self, name)}
-        return {"min_support": self.support, **given}
+        return {"min_support": self.support, "layout": "baskets", **given}
 
     def user_algorithm(self) -> tuple[Path, str] | None:
         """The file and function of a `file.py:function` algorithm, or None for a built-in."""
