@@ -66,3 +66,5 @@ def install(lock: Path) -> None:
 if __name__ == "__main__":
     for lock in (LOCK, *(ROOT / name for name in sys.argv[1:])):
         install(lock)
+    # An editable install has no bytecode, and some machines forbid Python to write it on import.
+    run(PYTHON, "-m", "compileall", "-q", str(ROOT / "jobs"), str(ROOT / "scripts" / "apriori_lab"))

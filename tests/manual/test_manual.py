@@ -48,13 +48,15 @@ def test_the_packages_own_example():
     assert doctest.testmod(ak) == (0, 3)
 
 
-@pytest.mark.parametrize("engine", ["local", "hadoop", "spark"])
+@pytest.mark.parametrize(
+    "engine", ["local", "hadoop", pytest.param("spark", marks=pytest.mark.java)]
+)
 def test_the_tutorials_algorithm(tmp_path, engine, request):
     if engine == "spark":
         request.getfixturevalue("java")
     (source,), (commands,) = (blocks("docs/own-algorithm.md", kind) for kind in ("python", "sh"))
     (tmp_path / "twice.py").write_text(source)
-    run_block(f"{commands.rstrip()} --engine {engine}", "sh", tmp_path)
+    run_block(f"{commands.rstrip()} --engine {engine} --threads 1", "sh", tmp_path)
     record = json.loads((tmp_path / "twice.json").read_text())
     assert record["jobs"][2]["name"] == "count-3-and-4"
     assert (

@@ -49,13 +49,14 @@ def test_too_many_rules_are_not_a_lack_of_memory(tmp_path):
     assert json.loads((tmp_path / "r").read_text())["error"]["kind"] == "too-many-results"
 
 
-@pytest.mark.parametrize("engine", ["local", "hadoop"])
-def test_a_tasks_error_names_keywords_in_python_and_flags_in_the_command(tmp_path, engine):
-    (source := tmp_path / "baskets.dat").write_text(f"{TWENTY_ITEMS}\n" * 2)
+def test_a_tasks_error_names_keywords_in_python():
     with pytest.raises(ak.BudgetError, match=r"max_results is 9.\n.*algorithm='depth-first'"):
-        ak.itemsets(
-            source, min_count=2, algorithm="mr-apriori", max_results=9, engine=engine, threads=1
-        )
+        ak.itemsets([range(20)] * 2, min_count=2, algorithm="mr-apriori", max_results=9)
+
+
+@pytest.mark.parametrize("engine", ["local", "hadoop"])
+def test_a_tasks_error_names_flags_in_the_command(tmp_path, engine):
+    (source := tmp_path / "baskets.dat").write_text(f"{TWENTY_ITEMS}\n" * 2)
     flags = ["--algorithm=mr-apriori", "--max-results=9", f"--engine={engine}", "--threads=1"]
     said = run("itemsets", source, "--min-count=2", *flags).stderr
     assert "--max-results is 9" in said
