@@ -1,5 +1,6 @@
 """Amounts of memory: reading them, printing them, and how much this machine has."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -22,6 +23,7 @@ def format_size(size: float) -> str:
     return f"{size / 1024 / MIB:,.1f} GiB" if size >= 1024 * MIB else f"{size / MIB:,.0f} MiB"
 
 
+@functools.cache
 def machine_memory() -> int:
     """The machine's memory, or the container's limit where that is lower."""
     limits = [path.read_text().strip() for path in map(Path, _CGROUP_LIMITS) if path.is_file()]

@@ -33,7 +33,7 @@ lazy from apriori_kit.inputs.written import Notation, in_brackets
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # Long lines of words or numbers give as much evidence in fewer rows, and cost more to judge.
-_ENOUGH_WORDS, _FEWEST_ROWS = 1500, 40
+_ENOUGH_WORDS, _FEWEST_ROWS = 800, 40
 _PREAMBLE = re.compile(
     rb'(?:%s)?(?:"?sep=(.)"?[,;]*\r?\n)?((?:\s*(?:"?[#%%] [^\r\n]*|[#%%](?=[\r\n])'
     rb"|@(?:CONVERTED_FROM_|ITEM=|FILETYPE=|SOURCE=)[^\r\n]*)(?:\r\n?|\n|$))*)" % codecs.BOM_UTF8
@@ -88,6 +88,8 @@ class Sniffed(NamedTuple):
 
 
 def sniff(file: TextFile, given: Reading) -> Sniffed:
+    if not (file.separator or given.separator) and _has_only_spaced_numbers(file.head):
+        return _as_rows(file, first_rows(file.head, 0, None), None, given)
     preamble = _PREAMBLE.match(file.head)
     assert preamble
     start = preamble.end()
@@ -125,6 +127,11 @@ def sniff(file: TextFile, given: Reading) -> Sniffed:
     if not (rows := split_at(mark)):
         return Sniffed(TextFormat(mark, start), Sample([]), BASKETS)
     return _as_rows(file, rows, mark, given)
+
+
+def _has_only_spaced_numbers(head: bytes) -> bool:
+    """Such a file can have no preamble, notation or other separator, so those need no search."""
+    return b" " in head and not head.translate(None, b"0123456789 \r\n") and not head.isspace()
 
 
 def first_rows(head: bytes, start: int, separator: str | None) -> list[Row]:
