@@ -18,8 +18,8 @@ import pytest
 from click.testing import CliRunner
 
 import apriori_kit as ak
-from apriori_kit.cli import commands
-from support.running import COMMAND, run
+from apriori_kit.cli import commands, main
+from support.running import COMMAND, run, run_here
 
 
 @pytest.fixture
@@ -83,7 +83,9 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(baskets, t
 def test_a_failure_is_a_line_or_two_and_leaves_no_output(baskets, arguments, code, cause):
     (baskets.parent / "empty.dat").touch()
     command, *rest = arguments.split()
-    done = run(command, "-o", "out.csv", "--record", "record.json", *rest, cwd=baskets.parent)
+    done = run_here(
+        main, command, "-o", "out.csv", "--record", "record.json", *rest, cwd=baskets.parent
+    )
     assert (done.returncode, done.stdout) == (code, "")
     assert cause in done.stderr
     assert len(after_reading(done.stderr).splitlines()) <= 2

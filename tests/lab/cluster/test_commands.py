@@ -9,10 +9,12 @@ import sys
 import pytest
 
 from apriori_kit import InputError
+from apriori_lab.cli import main
 from apriori_lab.cluster.operations import lifecycle
 from apriori_lab.cluster.planning import manifest
 from apriori_lab.cluster.planning.state import State
 from apriori_lab.places import ASSETS
+from support.running import run_here
 
 # An engine of 7.5 GiB that has nothing, and that logs what it is asked.
 DOCKER = """#!/bin/sh
@@ -36,14 +38,8 @@ def refuse(tmp_path):
             (programs / "docker").write_text(docker)
             (programs / "docker").chmod(0o755)
         kept = {name: os.environ[name] for name in ("HOME", "PYTHONPATH") if name in os.environ}
-        done = subprocess.run(
-            [sys.executable, "-m", "apriori_lab", *map(str, arguments)],
-            env=kept | {"PATH": str(programs), "APRIORI_LAB_STATE": "state", "LANG": "C.UTF-8"},
-            cwd=tmp_path,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
+        env = kept | {"PATH": str(programs), "APRIORI_LAB_STATE": "state", "LANG": "C.UTF-8"}
+        done = run_here(main, *arguments, cwd=tmp_path, env=env)
         assert (done.returncode, done.stdout) == (code, ""), done.stderr
         assert 1 <= len(done.stderr.splitlines()) <= 2
         assert not (tmp_path / "state" / "clusters").exists()
